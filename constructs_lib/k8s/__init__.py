@@ -1,0 +1,1 @@
+"""Kubernetes vocabulary. It knows no chart."""

@@ -1,0 +1,1 @@
+"""What users write: the base of every spec, and the one reader that checks them."""

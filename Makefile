@@ -1,0 +1,55 @@
+# Each target sets up what it needs, inside this checkout: .venv and .tools.
+PYTHON ?= python3
+PYTEST_ARGS ?=
+
+PROGRAMS := nodejs=22.22.3 etcd=3.4.16 kubernetes-server=1.34.3 kubernetes-client=1.34.3 kubernetes-helm=3.19.0
+CDK8S_CLI := cdk8s-cli@2.207.60
+OPENSTACK_PYTHON := python=3.12.15
+
+BIN := .venv/bin
+export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/.tools/bin:$(PATH)
+
+.PHONY: synth test lint test-live setup setup-live
+
+synth: .tools/cdk8s.done
+	.tools/bin/cdk8s synth --no-check-upgrade --output dist
+
+test: lint setup
+	$(BIN)/pytest tests/unit tests/cluster $(PYTEST_ARGS)
+
+lint: .venv/done
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+test-live: setup-live
+	$(BIN)/pytest tests/live $(PYTEST_ARGS)
+
+setup: .tools/cdk8s.done
+
+setup-live: setup .tools/openstack.done
+	tools/debian.sh
+
+.venv/done: pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=...")'
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	test -x $(BIN)/uv || $(BIN)/python -m pip install --quiet --constraint constraints.txt uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode --constraint constraints.txt --editable '.[dev]'
+	touch $@
+
+.tools/programs.done: Makefile | .venv/done
+	$(BIN)/python tools/conda.py .tools $(PROGRAMS)
+	touch $@
+
+.tools/cdk8s.done: .tools/programs.done
+	.tools/bin/npm install --global --prefix .tools --no-audit --no-fund --loglevel error $(CDK8S_CLI)
+	touch $@
+
+# Relocatable, because pods see it at /var/lib/openstack, where the real images have it.
+.tools/openstack.done: tools/openstack.in tools/openstack-constraints.txt | .venv/done
+	$(BIN)/python tools/conda.py .tools/python $(OPENSTACK_PYTHON)
+	$(BIN)/uv venv --quiet --allow-existing --relocatable --python .tools/python/bin/python3 .tools/openstack
+	$(BIN)/uv pip install --quiet --python .tools/openstack/bin/python --compile-bytecode \
+		--requirement tools/openstack.in --constraint tools/openstack-constraints.txt
+	touch $@

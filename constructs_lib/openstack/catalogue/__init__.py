@@ -1,24 +1,26 @@
-"""The options that each OpenStack service reads, as its own ``oslo-config-generator`` lists them.
+"""The options that each OpenStack service reads, as its own `oslo-config-generator` lists them.
 
-``tools/catalogue.py`` writes the data: a file per service with a line per section, so that a look-up
+`tools/catalogue.py` writes the data: a file per service with a line per section, so that a look-up
 parses only the sections that it needs.
 """
 
 import json
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 FOLDER = Path(__file__).parent
 
+USER_NAMED = "*"
+"""Stands for the sections that a user names: cinder's backends, glance's stores, an `auth_section`."""
+
 
 class Option(NamedTuple):
-    section: str
-    name: str
     kind: str = "string"
     """string, integer, float, boolean, list, multi (a line per value) or dict."""
     secret: bool = False
-    choices: tuple[str, ...] | list[str] = ()
+    choices: Sequence[str] = ()
     minimum: float | None = None
     maximum: float | None = None
     deprecated: bool = False
@@ -27,9 +29,13 @@ class Option(NamedTuple):
 
 class Section(NamedTuple):
     options: dict[str, Option]
-    """By the name to write. An option found under an old name carries its new section and name."""
-    complete: bool
-    """False where a driver may add options that the catalogue cannot list."""
+    renamed: dict[str, Sequence[str]]
+    """Old names that still work, each with its new section (empty for this one) and name."""
+
+
+@cache
+def services() -> frozenset[str]:
+    return frozenset(path.stem for path in FOLDER.glob("*.tsv"))
 
 
 @cache
@@ -40,34 +46,37 @@ def _lines(service: str) -> dict[str, str]:
     return dict(line.split("\t") for line in text.splitlines())
 
 
-@cache
-def services() -> frozenset[str]:
-    return frozenset(path.stem for path in FOLDER.glob("*.tsv"))
-
-
 def sections(service: str) -> list[str]:
-    """The sections with a fixed name. A user names the others, such as cinder's backends."""
-    return [name for name in _lines(service) if name != "*"]
+    """The sections that have a fixed name."""
+    return [name for name in _lines(service) if not name.startswith(USER_NAMED)]
 
 
 @cache
 def section_of(service: str, name: str) -> Section | None:
-    """A section's options. The name ``*`` gives those of the sections that a user names."""
+    """The options of a section with a fixed name, or of `USER_NAMED`."""
     # oslo.config folds the case of every section but DEFAULT.
-    name = name if name == "DEFAULT" else name.lower()
-    line = _lines(service).get(name)
+    line = _lines(service).get(name if name == "DEFAULT" else name.lower())
     if line is None:
         return None
-    complete, entries = json.loads(line)
-    options = {key: Option(**{"section": name, "name": key, **fields}) for key, fields in entries.items()}
-    return Section(options, complete)
+    includes, options, renamed = json.loads(line)
+    section = Section({}, {})
+    for included in filter(None, (section_of(service, other) for other in includes)):
+        section.options.update(included.options)
+        section.renamed.update(included.renamed)
+    section.options.update((key, Option(**fields)) for key, fields in options.items())
+    section.renamed.update(renamed)
+    return section
 
 
 def lookup(service: str, section: str, name: str) -> Option | None:
-    """The option that ``service`` reads from ``[section] name``, or None if the catalogue has none.
+    """The option that `service` reads from `[section] name`, or None if the catalogue has none.
 
-    An old name gives the option that replaced it. A section that is not in the catalogue is taken for one
-    that the user named: a backend of cinder, or a store of glance.
+    An old name gives the option that replaced it.
     """
-    found = section_of(service, section) or section_of(service, "*")
-    return found.options.get(name) if found else None
+    found = section_of(service, section) or section_of(service, USER_NAMED)
+    if found is None:
+        return None
+    if name not in found.options and name in found.renamed:
+        new_section, new_name = found.renamed[name]
+        return lookup(service, new_section or section, new_name)
+    return found.options.get(name)

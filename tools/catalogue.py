@@ -1,0 +1,135 @@
+"""Regenerate the option catalogue from the installed services.
+
+    make setup-live && .tools/openstack/bin/python tools/catalogue.py [SERVICE...]
+
+Defaults and help texts are left out: they are large, and some hold paths of the machine that lists them.
+"""
+
+import json
+import subprocess
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any
+
+FOLDER = Path(__file__).parent.parent / "constructs_lib/openstack/catalogue"
+
+Entry = dict[str, Any]
+
+LIBRARIES = """
+    keystonemiddleware.audit keystonemiddleware.auth_token oslo.cache oslo.concurrency oslo.config oslo.db
+    oslo.log oslo.middleware oslo.policy oslo.reports osprofiler
+"""
+RPC = """
+    cotyledon oslo.messaging oslo.service.periodic_task oslo.service.service oslo.service.sslutils
+    oslo.service.wsgi oslo.versionedobjects
+"""
+# Each service's package, and the namespaces of other packages that it reads.
+SERVICES = {
+    "aodh": ("aodh", RPC),
+    "barbican": ("barbican", RPC),
+    "ceilometer": ("ceilometer", f"{RPC} oslo.privsep"),
+    "cinder": ("cinder", f"{RPC} castellan.config os_brick oslo.privsep"),
+    "glance": ("glance", f"{RPC} castellan.config glance.store glance.multi_store os_brick oslo.limit"),
+    "gnocchi": ("gnocchi", "cotyledon"),
+    "heat": ("openstack-heat", RPC),
+    "ironic": ("ironic", RPC),
+    "keystone": ("keystone", RPC),
+    "neutron": ("neutron", f"{RPC} os_vif oslo.privsep"),
+    "nova": ("nova", f"{RPC} castellan.config os_brick os_vif oslo.limit oslo.privsep"),
+    "placement": ("openstack-placement", ""),
+}
+
+# Options that are registered at run time and that no namespace lists, with the generator's type names.
+UNLISTED: dict[str, dict[str, dict[str, str]]] = {}
+
+KINDS = {
+    "integer value": "integer",
+    "port value": "integer",
+    "floating point value": "float",
+    "boolean value": "boolean",
+    "list value": "list",
+    "multi valued": "multi",
+    "dict value": "dict",
+}
+AUTH = "*auth"
+
+
+def generated(service: str) -> Iterator[tuple[str, Entry]]:
+    package, others = SERVICES[service]
+    own = [
+        point.name
+        for point in entry_points(group="oslo.config.opts")
+        if point.dist and point.dist.name == package and "test" not in point.name
+    ]
+    namespaces = [f"--namespace={name}" for name in (*sorted(own), *LIBRARIES.split(), *others.split())]
+    command = [sys.executable, "-m", "oslo_config.generator", "--format=json", *namespaces]
+    output = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+    for section, group in json.loads(output)["options"].items():
+        for entry in group["opts"]:
+            # A sample store stands for every store that a user names.
+            yield "*" if section.startswith("glance.store.") else section, entry
+
+
+def unlisted(service: str) -> Iterator[tuple[str, Entry]]:
+    from keystoneauth1 import loading
+
+    # `auth_type` chooses a plugin, which then registers its options in the same section.
+    for loader in loading.get_available_plugin_loaders().values():
+        for option in loader.get_options():
+            yield AUTH, {"dest": option.dest, "type": "", "secret": option.secret}
+            for old in option.deprecated:
+                yield AUTH, {"dest": option.dest, "type": "", "deprecated_opts": [{"name": old.dest}]}
+    for section, options in UNLISTED.get(service, {}).items():
+        for name, kind in options.items():
+            yield section, {"dest": name, "type": kind}
+
+
+def fields(entry: Entry) -> Entry:
+    """The fields of an `Option` that differ from their defaults."""
+    choices = sorted(str(choice) for choice, _ in entry.get("choices", ()) if choice is not None)
+    found = {
+        "kind": KINDS.get(entry["type"]),
+        "secret": entry.get("secret") or None,
+        "choices": choices or None,
+        "minimum": entry.get("min"),
+        "maximum": entry.get("max"),
+        "deprecated": entry.get("deprecated_for_removal") or None,
+    }
+    return {key: value for key, value in found.items() if value is not None}
+
+
+def agreed(one: Entry, other: Entry) -> Entry:
+    """Drivers may each define an option of one name. Keep what holds for both, and any secrecy."""
+    secret = {"secret": True} if "secret" in one | other else {}
+    return {key: value for key, value in one.items() if other.get(key) == value} | secret
+
+
+def fold(section: str) -> str:
+    return section if section == "DEFAULT" else section.lower()
+
+
+def lines(service: str) -> Iterator[str]:
+    options: dict[str, dict[str, Entry]] = defaultdict(dict, {"*": {}})
+    renamed: dict[str, dict[str, list[str]]] = defaultdict(dict)
+    for section, entry in (*generated(service), *unlisted(service)):
+        section, name, new = fold(section), entry["dest"], fields(entry)
+        options[section][name] = agreed(options[section].get(name, new), new)
+        for old in entry.get("deprecated_opts", ()):
+            group = fold(old.get("group", section))
+            group = "*" if group.startswith("glance.store.") else group
+            renamed[group].setdefault(old["name"], ["" if group == section else section, name])
+    for section in sorted({*options, *renamed}):
+        own = options[section]
+        includes = [AUTH] if section == "*" or "auth_type" in own else []
+        if section == "*" and service == "cinder":
+            includes.append("backend_defaults")
+        old_names = {name: new for name, new in renamed[section].items() if name not in own}
+        yield f"{section}\t{json.dumps([includes, own, old_names], sort_keys=True, separators=(',', ':'))}\n"
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or SERVICES:
+        (FOLDER / f"{name}.tsv").write_text("".join(lines(name)), encoding="utf-8")

@@ -1,6 +1,7 @@
 """Install conda-forge packages into a folder: conda.py PREFIX PACKAGE..."""
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -14,3 +15,5 @@ async def install(prefix: Path, packages: list[str]) -> None:
 
 if __name__ == "__main__":
     asyncio.run(install(Path(sys.argv[1]).resolve(), sys.argv[2:]))
+    # rattler's threads can abort the interpreter while it shuts down.
+    os._exit(0)

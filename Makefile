@@ -49,6 +49,7 @@ setup-live: setup .tools/openstack.done
 # Relocatable, because pods see it at /var/lib/openstack, where the real images have it.
 .tools/openstack.done: tools/openstack.in tools/openstack-constraints.txt | .venv/done
 	$(BIN)/python tools/conda.py .tools/python $(OPENSTACK_PYTHON)
+	.tools/python/bin/python3 -m compileall -q -f .tools/python/lib/python3.12
 	$(BIN)/uv venv --quiet --allow-existing --relocatable --python .tools/python/bin/python3 .tools/openstack
 	$(BIN)/uv pip install --quiet --python .tools/openstack/bin/python --compile-bytecode \
 		--requirement tools/openstack.in --constraint tools/openstack-constraints.txt

@@ -18,6 +18,9 @@ FOLDER = Path(__file__).parent.parent / "constructs_lib/openstack/catalogue"
 
 Entry = dict[str, Any]
 
+AUTH = "*auth"
+"""The options of the keystoneauth plugins, which every section with credentials includes."""
+
 LIBRARIES = """
     keystonemiddleware.audit keystonemiddleware.auth_token oslo.cache oslo.concurrency oslo.config oslo.db
     oslo.log oslo.middleware oslo.policy oslo.reports osprofiler
@@ -42,8 +45,25 @@ SERVICES = {
     "placement": ("openstack-placement", ""),
 }
 
-# Options that are registered at run time and that no namespace lists, with the generator's type names.
-UNLISTED: dict[str, dict[str, dict[str, str]]] = {}
+# Options that are registered at run time and that no namespace lists, by service and section. `*` is
+# every service, and any section that a user names. They are taken for strings, which accept any value.
+UNLISTED = {
+    "*": {
+        "oslo_messaging_metrics": """metrics_enabled metrics_buffer_size metrics_socket_file
+            metrics_process_name metrics_thread_stop_timeout""",
+        "oslo_messaging_notifications": "routing_config",
+        AUTH: "auth_type auth_section",
+    },
+    "barbican": {"*": "secret_store_plugin crypto_plugin global_default"},
+    "cinder": {"DEFAULT": "start_time end_time send_actions"},
+    "glance": {"DEFAULT": "metadata_source_path", "*": "store_description weight"},
+    "ironic": {"api": "response_validation", "dnsmasq": "dhcp_optsdir dhcp_leasefile"},
+    "neutron": {
+        "DEFAULT": """external_pids ip_lib_force_root enable_ndp_proxy_by_default enable_code_profiling
+            code_profiling_calls_to_log""",
+        "quotas": "quota_rbac_policy",
+    },
+}
 
 KINDS = {
     "integer value": "integer",
@@ -54,7 +74,6 @@ KINDS = {
     "multi valued": "multi",
     "dict value": "dict",
 }
-AUTH = "*auth"
 
 
 def generated(service: str) -> Iterator[tuple[str, Entry]]:
@@ -69,22 +88,21 @@ def generated(service: str) -> Iterator[tuple[str, Entry]]:
     output = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
     for section, group in json.loads(output)["options"].items():
         for entry in group["opts"]:
-            # A sample store stands for every store that a user names.
-            yield "*" if section.startswith("glance.store.") else section, entry
+            if not section.startswith("sample_"):
+                yield section, entry
 
 
 def unlisted(service: str) -> Iterator[tuple[str, Entry]]:
-    from keystoneauth1 import loading
-
     # `auth_type` chooses a plugin, which then registers its options in the same section.
-    for loader in loading.get_available_plugin_loaders().values():
-        for option in loader.get_options():
-            yield AUTH, {"dest": option.dest, "type": "", "secret": option.secret}
-            for old in option.deprecated:
-                yield AUTH, {"dest": option.dest, "type": "", "deprecated_opts": [{"name": old.dest}]}
-    for section, options in UNLISTED.get(service, {}).items():
-        for name, kind in options.items():
-            yield section, {"dest": name, "type": kind}
+    for point in entry_points(group="keystoneauth1.plugin"):
+        # `admin_token` would make the `url` of every client section look like an old name of its own.
+        if point.dist and point.dist.name == "keystoneauth1" and point.name != "admin_token":
+            for option in point.load()().get_options():
+                old = [{"name": each.dest} for each in option.deprecated]
+                yield AUTH, {"dest": option.dest, "type": "", "secret": option.secret, "deprecated_opts": old}
+    for section, names in (UNLISTED["*"] | UNLISTED.get(service, {})).items():
+        for name in names.split():
+            yield section, {"dest": name, "type": ""}
 
 
 def fields(entry: Entry) -> Entry:
@@ -108,6 +126,8 @@ def agreed(one: Entry, other: Entry) -> Entry:
 
 
 def fold(section: str) -> str:
+    if section.startswith("glance.store."):  # A sample store stands for every store that a user names.
+        return "*"
     return section if section == "DEFAULT" else section.lower()
 
 
@@ -119,14 +139,18 @@ def lines(service: str) -> Iterator[str]:
         options[section][name] = agreed(options[section].get(name, new), new)
         for old in entry.get("deprecated_opts", ()):
             group = fold(old.get("group", section))
-            group = "*" if group.startswith("glance.store.") else group
             renamed[group].setdefault(old["name"], ["" if group == section else section, name])
     for section in sorted({*options, *renamed}):
         own = options[section]
-        includes = [AUTH] if section == "*" or "auth_type" in own else []
+        authenticates = section == "*" or (section != AUTH and own.keys() & {"auth_type", "auth_url"})
+        includes = [AUTH] if authenticates else []
         if section == "*" and service == "cinder":
             includes.append("backend_defaults")
-        old_names = {name: new for name, new in renamed[section].items() if name not in own}
+        old_names = {
+            name: new
+            for name, new in renamed[section].items()
+            if new != ["", name] and (name not in own or own[name].get("deprecated"))
+        }
         yield f"{section}\t{json.dumps([includes, own, old_names], sort_keys=True, separators=(',', ':'))}\n"
 
 

@@ -1,0 +1,1 @@
+"""What a set of plain manifests means, for the checks, the testing API, `diff` and `graph` alike."""

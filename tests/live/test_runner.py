@@ -3,6 +3,7 @@
 import json
 import socket
 import urllib.request
+from functools import partial
 
 import pytest
 
@@ -35,13 +36,18 @@ class Space:
     def __init__(self, cluster, name):
         self.cluster, self.name = cluster, name
 
-    def apply(self, kind, name, **fields):
+    def apply(self, kind, name, labels=None, **fields):
         version = {"Deployment": "apps/v1", "Job": "batch/v1"}.get(kind, "v1")
-        metadata = {"name": name, "namespace": self.name}
+        metadata = {"name": name, "namespace": self.name, "labels": labels or {}}
         self.cluster.kube.apply({"apiVersion": version, "kind": kind, "metadata": metadata, **fields})
 
-    def pod(self, name, *containers, **spec):
-        self.apply("Pod", name, spec={"containers": containers, **spec})
+    def pod(self, name, *containers, labels=None, **spec):
+        self.apply("Pod", name, labels, spec={"containers": containers, **spec})
+
+    def allow(self, verbs, resources):
+        create = partial(self.cluster.kube.kubectl, "-n", self.name, "create")
+        create("role", "test", f"--verb={verbs}", f"--resource={resources}")
+        create("rolebinding", "test", "--role=test", f"--serviceaccount={self.name}:default")
 
     def get(self, name):
         return self.cluster.kube.get("Pod", name, self.name)
@@ -62,6 +68,16 @@ class Space:
 def shell(script, name="main", image="python:3", mounts=None, **fields):
     mounts = [{"name": volume, "mountPath": path} for volume, path in (mounts or {}).items()]
     return {"name": name, "image": image, "command": ["sh", "-c", script], "volumeMounts": mounts, **fields}
+
+
+def entrypoint(env):
+    env = [{"name": name, "value": value} for name, value in env.items()]
+    return {
+        "name": "wait",
+        "image": "kubernetes-entrypoint",
+        "command": ["kubernetes-entrypoint"],
+        "env": env,
+    }
 
 
 def test_environment_waits_for_its_secret_and_expands(cluster, space):
@@ -152,6 +168,12 @@ def test_services_reach_ready_pods_through_a_rollout(cluster, space):
     second = deploy("2")
     assert not first & second
     cluster.wait_until(lambda: answers("web") == second, timeout=120)
+    cluster.kill_pods(space.name)
+    cluster.wait_ready(space.name, timeout=120)
+    third = {
+        pod["metadata"]["name"] + "\n" for pod in cluster.pods(space.name) if has_condition(pod, "Ready")
+    }
+    assert len(third - second) == 2
     assert not [run for run in cluster.crashes() if run.namespace == space.name]
 
 
@@ -160,6 +182,56 @@ def test_a_service_without_pods_refuses(cluster, space):
     address = cluster.kube.get("Service", "empty", space.name)["spec"]["clusterIP"]
     with pytest.raises(ConnectionRefusedError):
         socket.create_connection((address, 80), timeout=30)
+
+
+def test_entrypoint_waits_for_a_service_and_a_pod_on_its_node(cluster, space, nodes):
+    env = {"NAMESPACE": space.name, "POD_NAME": "client", "COMMAND": "echo go on"}
+    env["DEPENDENCY_SERVICE"] = f"{space.name}:server"
+    env["DEPENDENCY_POD_JSON"] = json.dumps([{"labels": {"app": "server"}, "requireSameNode": True}])
+    space.allow("get,list", "pods,endpointslices")
+    space.pod(
+        "client", shell("true"), initContainers=[entrypoint(env)], restartPolicy="Never", nodeName="one"
+    )
+    space.says("Waiting for service")
+    ports = [{"port": 80, "targetPort": 8080, "nodePort": 30080}]
+    space.apply("Service", "server", spec={"type": "NodePort", "selector": {"app": "server"}, "ports": ports})
+    server = shell(SERVE, readinessProbe={"tcpSocket": {"port": 8080}})
+    space.pod("far", server, nodeName="two", labels={"app": "server"})
+    space.says("Waiting for pod")
+    assert urllib.request.urlopen(f"http://{nodes[0].address}:30080/name", timeout=30).read() == b"far\n"
+    space.pod("near", server, nodeName="one", labels={"app": "server"})
+    space.phase("client", "Succeeded")
+    assert cluster.logs("client").endswith("go on\n")
+
+
+def test_an_https_probe_and_the_downward_api(cluster, space):
+    serve = """
+import http.server, ssl
+server = http.server.HTTPServer(("", 8443), http.server.SimpleHTTPRequestHandler)
+tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+tls.load_cert_chain("/tls/crt", "/tls/key")
+server.socket = tls.wrap_socket(server.socket, server_side=True)
+server.serve_forever()
+"""
+    certificate, key = cluster.control_plane.client_certificate("anyone")
+    space.apply("Secret", "tls", stringData={"crt": certificate.read_text(), "key": key.read_text()})
+    labels = {"items": [{"path": "labels", "fieldRef": {"fieldPath": "metadata.labels"}}]}
+    volumes = [
+        {"name": "tls", "projected": {"sources": [{"secret": {"name": "tls"}}, {"downwardAPI": labels}]}}
+    ]
+    container = shell('exec python3 -c "$0"', mounts={"tls": "/tls"}, args=[serve], workingDir="/tmp")
+    container["readinessProbe"] = {"httpGet": {"scheme": "HTTPS", "port": 8443, "path": "/up"}}
+    space.pod("secure", container, volumes=volumes, labels={"a": "b"})
+    space.says("readinessProbe failed: HTTP 404")
+    assert space.sh("secure", "touch up; cat /tls/labels") == 'a="b"'
+    space.ready("secure")
+
+
+def test_a_container_that_never_starts_up_is_restarted(cluster, space):
+    probe = {"tcpSocket": {"port": 1}, "periodSeconds": 1, "failureThreshold": 1}
+    space.pod("stuck", shell(IDLE, startupProbe=probe))
+    cluster.wait_until(lambda: [run for run in cluster.crashes() if run.pod == "stuck"], timeout=120)
+    assert not has_condition(space.get("stuck"), "Ready")
 
 
 def test_host_network_and_host_paths_are_the_nodes(cluster, space, nodes):
@@ -237,15 +309,9 @@ def test_a_failed_liveness_probe_restarts_and_is_recorded(cluster, space):
 
 def test_entrypoint_waits_for_a_job_with_the_pods_own_rights(cluster, space):
     env = {"NAMESPACE": space.name, "DEPENDENCY_JOBS_JSON": json.dumps([{"labels": {"step": "first"}}])}
-    wait = {"name": "wait", "image": "kubernetes-entrypoint", "command": ["kubernetes-entrypoint"]}
-    wait["env"] = [{"name": name, "value": value} for name, value in env.items()]
-    space.pod("waiter", shell("true"), initContainers=[wait], restartPolicy="Never")
+    space.pod("waiter", shell("true"), initContainers=[entrypoint(env)], restartPolicy="Never")
     space.says("403")
-    kubectl = ("-n", space.name, "create")
-    cluster.kube.kubectl(*kubectl, "role", "jobs", "--verb=list", "--resource=jobs")
-    cluster.kube.kubectl(
-        *kubectl, "rolebinding", "jobs", "--role=jobs", f"--serviceaccount={space.name}:default"
-    )
+    space.allow("list", "jobs")
     space.says("not ready")
     second_try = shell("test -e /tmp/tried || ! touch /tmp/tried", mounts={"tmp": "/tmp"})
     pod = {

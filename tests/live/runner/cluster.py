@@ -69,7 +69,7 @@ class Cluster:
 
         def settled():
             leaving = any("deletionTimestamp" in pod["metadata"] for pod in self._manifests(namespace))
-            return not leaving and not any(unfinished(self.kube, namespace))
+            return not leaving and not any(unfinished(self._kubelet, namespace))
 
         self.wait_until(settled, "all workloads", timeout)
 

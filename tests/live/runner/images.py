@@ -68,8 +68,14 @@ IMAGES = {
     ),
     "rabbitmq": Image(
         account=("rabbitmq", 999, "/var/lib/rabbitmq"),
-        # Debian's commands in /usr/sbin are wrappers that switch user, which the image does not have.
-        env={"PATH": f"/usr/lib/rabbitmq/bin:{SYSTEM_PATH}", "HOME": "/var/lib/rabbitmq", "LANG": "C.UTF-8"},
+        env={
+            # Debian's commands in /usr/sbin are wrappers that switch user, which the image does not have.
+            "PATH": f"/usr/lib/rabbitmq/bin:{SYSTEM_PATH}",
+            "HOME": "/var/lib/rabbitmq",
+            "LANG": "C.UTF-8",
+            # Debian's older release writes this second log, whatever its config says.
+            "RABBITMQ_UPGRADE_LOG": "/dev/null",
+        },
         programs=("rabbitmq*",),
         files={"/etc/rabbitmq/conf.d/10-defaults.conf": "loopback_users.guest = false\nlog.console = true\n"},
         owned=("/etc/rabbitmq", "/var/lib/rabbitmq", "/var/log/rabbitmq"),

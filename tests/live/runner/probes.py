@@ -6,6 +6,7 @@ import socket
 import ssl
 import time
 
+from tests.live.runner.environment import expand
 from tests.live.runner.errors import Unsupported
 
 _MIN_TIMEOUT = 20
@@ -64,6 +65,12 @@ class Probe:
         self._eager = eager
         self._began = time.monotonic()
         self._contrary = 0
+        if self.spec and "exec" in self.spec:
+            # In a probe, the kubelet expands only the values that the manifest spells out.
+            plain = {entry["name"]: entry.get("value", "") for entry in container.spec.get("env", [])}
+            self.spec = self.spec | {
+                "exec": {"command": [expand(w, plain) for w in self.spec["exec"]["command"]]}
+            }
 
     @property
     def _delay(self):

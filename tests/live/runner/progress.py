@@ -3,7 +3,7 @@
 from tests.cluster.kube import has_condition
 
 
-def _rolled_out(kind, workload):
+def _rolled_out(kind, workload, ready_pods):
     spec, status = workload["spec"], workload["status"]
     if kind == "Job":
         return has_condition(workload, "Complete") or spec.get("suspend")
@@ -15,20 +15,27 @@ def _rolled_out(kind, workload):
         wanted, counts = spec["replicas"], ["readyReplicas", "replicas", "updatedReplicas"]
     if spec.get("updateStrategy", {}).get("type") == "OnDelete":
         counts.pop()
-    return all(status.get(count, 0) == wanted for count in counts)
+    # Just after pods have died, the status still counts them.
+    selector = spec["selector"].get("matchLabels", {}).items()
+    present = sum(selector <= pod["metadata"].get("labels", {}).items() for pod in ready_pods)
+    return present >= wanted and all(status.get(count, 0) == wanted for count in counts)
 
 
-def unfinished(kube, namespace):
+def unfinished(kubelet, namespace):
     """Yield the name of each workload that is not rolled out, and of each Job that is not complete."""
+    ready = [pod for pod in kubelet.manifests.all() if has_condition(pod, "Ready")]
     for kind in ("Job", "Deployment", "StatefulSet", "DaemonSet"):
-        for workload in kube.list(kind, namespace):
-            if not _rolled_out(kind, workload):
+        for workload in kubelet.kube.list(kind, namespace):
+            beside = [
+                pod for pod in ready if pod["metadata"]["namespace"] == workload["metadata"]["namespace"]
+            ]
+            if not _rolled_out(kind, workload, beside):
                 yield f"{kind} {workload['metadata']['name']}"
 
 
 def describe(kubelet):
     """The state and last output of every pod that is neither ready nor done."""
-    lines = [f"Unfinished: {', '.join(unfinished(kubelet.kube, None))}"]
+    lines = [f"Unfinished: {', '.join(unfinished(kubelet, None))}"]
     for event in kubelet.kube.list("Event"):
         if event["reason"] in ("FailedCreate", "FailedScheduling"):
             lines.append(f"{event['involvedObject']['name']}: {event['message']}")

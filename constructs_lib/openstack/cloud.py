@@ -1,0 +1,161 @@
+"""What the charts of one cloud share."""
+
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Literal
+
+from constructs_lib.k8s.chart import Chart, Defaults
+from constructs_lib.k8s.components import PullPolicy, SecretRef
+from constructs_lib.k8s.names import DnsLabel, DnsName, Host, Image, Port, Word
+from constructs_lib.k8s.types import Labels
+from constructs_lib.spec.errors import Problem
+from constructs_lib.spec.struct import Spec, text
+
+Release = Annotated[str, text(r"20\d\d\.[12]", "an OpenStack release, such as `2026.1`")]
+Url = Annotated[str, text(r"https?://[^\s/@]+(/\S*)?", "an http or https URL with no password in it")]
+Line = Annotated[str, text(r"[^\x00-\x1f\x7f]+", "one line of text")]
+Uuid = Annotated[str, text(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "a UUID in lower case")]
+Server = Annotated[
+    str, text(r"([-\w.]+|\[[0-9a-fA-F:.]+\])(:\d{1,5})?", "`host`, `host:port` or `[IPv6]:port`")
+]
+
+CONTROL_NODES = {"openstack-control-plane": "enabled"}
+COMPUTE_NODES = {"openstack-compute-node": "enabled"}
+SERVICE_USER = 42424
+"""The user of every service's image."""
+
+
+class Images(Spec):
+    """Where images come from. A service's image is `<registry>/<service>:<release>-<distribution>`."""
+
+    registry: Image = "quay.io/airshipit"
+    distribution: Word = "ubuntu_noble"
+    pull_policy: PullPolicy = "IfNotPresent"
+    entrypoint: Image | None = None
+    """kubernetes-entrypoint, with which pods wait."""
+    client: Image | None = None
+    """The image of the set-up Jobs: Python with PyMySQL, keystoneauth and cryptography."""
+
+
+class Database(Spec):
+    """The MariaDB or MySQL server: by default that of the `mariadb` chart."""
+
+    host: Host | None = None
+    """An external server."""
+    port: Port = 3306
+    admin_user: Line = "root"
+    """Creates the databases and their users."""
+    admin_password: SecretRef = SecretRef(secret="mariadb-root-password")
+
+
+class Queue(Spec):
+    """RabbitMQ: by default that of the `rabbitmq` chart."""
+
+    hosts: list[Host] = []
+    """External servers."""
+    port: Port = 5672
+    management_url: Url | None = None
+    """The management API: by default port 15672 of the first host."""
+    admin_user: Line | SecretRef = "admin"
+    """Creates the virtual hosts and their users."""
+    admin_password: SecretRef = SecretRef(secret="rabbitmq-admin-password")
+    quorum_queues: bool = True
+    """Queues that survive the loss of a server. RabbitMQ cannot change the type of a queue that exists."""
+
+
+class Cache(Spec):
+    """memcached: by default that of the `memcached` chart."""
+
+    hosts: list[Host] = []
+    """External servers."""
+    port: Port = 11211
+
+
+class Identity(Spec):
+    """Keystone: by default that of the `keystone` chart."""
+
+    url: Url | None = None
+    """An external Keystone, with its `/v3`."""
+    admin_user: Line = "admin"
+    """Creates the service users and catalog entries."""
+    admin_password: SecretRef = SecretRef(secret="keystone-admin-password")
+    admin_project: Line = "admin"
+    admin_domain: Line = "Default"
+
+
+class Ceph(Spec):
+    """The Ceph cluster that holds images and volumes."""
+
+    mon_hosts: list[Server] = []
+    """Its monitors. With none, pods read `ceph.conf` from the ConfigMap `config_map`."""
+    config_map: DnsName = "ceph-etc"
+    keys: Mapping[Word, SecretRef] = {}
+    """The cephx key of each client: by default `key` in the Secret `ceph-client-<client>`."""
+    secret_uuid: Uuid = "457eb676-33da-42ec-9a8c-9293d545c337"
+    """The name under which libvirt knows the key for volumes. Guests refer to it, so it must not change."""
+
+
+class Cloud(Spec):
+    """What charts share."""
+
+    namespace: DnsLabel = "openstack"
+    create_namespaces: bool = True
+    """Add a Namespace object for each namespace that the charts use."""
+    region: Line = "RegionOne"
+    release: Release = "2026.1"
+    """The OpenStack release. This default never changes, so only you move a cloud to another one."""
+    images: Images = Images()
+    cluster_domain: DnsName = "cluster.local"
+    ip_family: Literal["IPv4", "IPv6"] = "IPv4"
+    """That of the pods' addresses, on which the APIs listen."""
+    host_names: Literal["node", "short", "fqdn"] = "node"
+    """What agents call their host: the Node's name, the host name, or its fully qualified form."""
+    database: Database = Database()
+    queue: Queue = Queue()
+    cache: Cache = Cache()
+    keystone: Identity = Identity()
+    ceph: Ceph = Ceph()
+    metadata_secret: SecretRef | None = None
+    """With which neutron signs guests' metadata requests for nova: by default generated."""
+
+    def problems(self) -> Iterator[Problem]:
+        if self.queue.management_url and not self.queue.hosts:
+            yield Problem(("queue", "management_url"), "is for external servers, but `hosts` names none")
+
+    @property
+    def any_address(self) -> str:
+        return "::" if self.ip_family == "IPv6" else "0.0.0.0"
+
+    def image(self, name: str, release: str | None = None) -> str:
+        return f"{self.images.registry}/{name}:{release or self.release}-{self.images.distribution}"
+
+    def host(self, service: str) -> str:
+        """The DNS name of a Service of this cloud."""
+        return f"{service}.{self.namespace}.svc.{self.cluster_domain}"
+
+    def chart(
+        self,
+        name: str,
+        *,
+        image: str,
+        namespace: str | None = None,
+        release_name: str | None = None,
+        application: str = "",
+        user: int = SERVICE_USER,
+        nodes: Labels = CONTROL_NODES,
+    ) -> Chart:
+        """An empty chart of this cloud."""
+        images = self.images
+        defaults = Defaults(
+            namespace=namespace or self.namespace,
+            cloud=self.namespace,
+            release_name=release_name or name,
+            application=application or name,
+            image=image,
+            wait_image=images.entrypoint
+            or f"{images.registry}/kubernetes-entrypoint:latest-{images.distribution}",
+            python_image=images.client or self.image("openstack-client"),
+            pull_policy=images.pull_policy,
+            user=user,
+            nodes=nodes,
+        )
+        return Chart(name, defaults)

@@ -1,0 +1,167 @@
+"""oslo.config files: the values that an option can have, and how they are merged and written."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, Literal, NamedTuple
+
+from constructs_lib.k8s.components import SecretRef
+from constructs_lib.k8s.parts import Field
+from constructs_lib.openstack.catalogue import lookup
+from constructs_lib.openstack.scripts.oslo_text import Unwritable, written
+from constructs_lib.spec.errors import FieldPath, Problem, refuse
+from constructs_lib.spec.struct import Spec, text
+
+Scalar = str | bool | int | float
+
+
+class Raw(Spec):
+    """Text in which oslo.config expands references to other options, such as `$state_path/locks`."""
+
+    raw: str
+
+
+class Multi(Spec):
+    """One line for each item: for a multi-valued option of a driver that the catalogue does not know."""
+
+    multi: Sequence[Scalar | Mapping[str, object]]
+
+
+Value = (
+    Scalar | SecretRef | Raw | Multi | Sequence[Scalar | Mapping[str, object]] | Mapping[str, object] | None
+)
+SectionName = Annotated[str, text(r"[-\w.:@/+]+( [-\w.:@/+]+)*", "a section name")]
+OptionName = Annotated[str, text(r"\w[-\w.]*", "an option name")]
+Options = Mapping[OptionName, Value]
+Conf = Mapping[SectionName, Options]
+"""Options by section. None removes an option, a default of the chart's too."""
+
+
+Form = Literal["line", "url", "mysql", "verbatim"]
+
+
+class Encoded(NamedTuple):
+    """A Secret's value as part of a line, a URL or a MySQL option file, or as it is.
+
+    The pod stops if it holds a `forbidden` character.
+    """
+
+    secret: SecretRef
+    form: Form
+    forbidden: str = ""
+
+
+class Found(NamedTuple):
+    """A fact of the host: its name, its fully qualified name, or its address in a `network`."""
+
+    fact: Literal["short", "fqdn", "address"]
+    network: str = ""
+
+
+class Late(Spec):
+    """Text that only the pod can finish."""
+
+    pieces: Sequence[str | SecretRef | Encoded | Field | Found]
+
+
+Section = Mapping[str, Value | Late]
+Layer = Mapping[str, Section]
+"""Options that a chart sets."""
+
+
+def late(*pieces: str | SecretRef | Encoded | Field | Found) -> Late:
+    return Late(pieces=pieces)
+
+
+def merge(*layers: Layer) -> dict[str, dict[str, Value | Late]]:
+    """Later layers win, option by option."""
+    result: dict[str, dict[str, Value | Late]] = {"DEFAULT": {}}
+    names = {"default": "DEFAULT"}
+    for layer in layers:
+        for section, options in layer.items():
+            # oslo.config folds the case of section names.
+            result.setdefault(names.setdefault(section.lower(), section), {}).update(options)
+    return result
+
+
+def write(service: str, conf: Layer) -> tuple[str, dict[str, dict[str, Late]]]:
+    """The text of the file, and the options that the pod must add to it."""
+    blocks = []
+    unfinished: dict[str, dict[str, Late]] = {}
+    for section, options in conf.items():
+        lines = []
+        for name, value in sorted(options.items()):
+            if isinstance(value, SecretRef | Late):
+                unfinished.setdefault(section, {})[name] = value if isinstance(value, Late) else late(value)
+            elif value is not None:
+                try:
+                    lines += [
+                        f"{name} = {each}".rstrip(" ") for each in _lines(service, section, name, value)
+                    ]
+                except Unwritable as error:
+                    raise refuse(str(error), "conf", section, name) from None
+        if lines:
+            blocks.append("\n".join([f"[{section}]", *lines, ""]))
+    return "\n".join(blocks), unfinished
+
+
+def _lines(service: str, section: str, name: str, value: Value) -> list[str]:
+    if isinstance(value, Raw):
+        return [written(value.raw, references=True)]
+    if isinstance(value, Multi):
+        return [written(_text(item)) for item in value.multi]
+    if isinstance(value, str) or not isinstance(value, Sequence | Mapping):
+        return [written(_text(value))]
+    kind = option.kind if (option := lookup(service, section, name)) else None
+    if isinstance(value, Mapping):
+        if kind != "dict":
+            return [written(_text(value))]
+        value = [f"{key}:{_text(item)}" for key, item in value.items()]
+    items = [_text(item) for item in value]
+    if any(isinstance(item, Mapping) for item in value) and kind == "string":
+        return [written(_text(value))]
+    if kind == "multi" or any(isinstance(item, Mapping) for item in value):
+        return [written(item) for item in items]
+    for item in items:
+        if "," in item or item != item.strip() or not item:
+            raise Unwritable(
+                f"a list is joined by commas, so the item {item!r} would not be read back; "
+                "give the whole value as text, or `{multi: [...]}` for an option that takes a line for each"
+            )
+    return [written(",".join(items))]
+
+
+def _text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+_SECRET_NAME = re.compile(r"(^|_)(password|passwd|passphrase|secret|secret_key|api_?key|api_token|kek)$")
+_URL_WITH_PASSWORD = re.compile(r"://[^/\s:@]*:[^\s]+@|[?&;]password=")
+_REFERENCE = re.compile(r"\$[\w.]+|\$\{[\w.]+\}")
+
+
+def literal_secrets(service: str, conf: Conf, *path: str | int) -> Iterator[Problem]:
+    """Passwords written into a site. The messages leave the values out."""
+    for section, options in conf.items():
+        for name, value in options.items():
+            if is_literal_secret(service, section, name, value):
+                yield literal_secret((*path, section, name))
+
+
+def literal_secret(path: FieldPath) -> Problem:
+    return Problem(path, "a password cannot be written here; name a Secret: `{secret: NAME, key: KEY}`")
+
+
+def is_literal_secret(service: str, section: str, name: str, value: Value) -> bool:
+    if value is None or isinstance(value, SecretRef) or value == "":
+        return False
+    if isinstance(value, Raw) and _REFERENCE.fullmatch(value.raw):
+        return False
+    shown = str(value)
+    if "://" in shown and not name.endswith("password"):
+        # oslo marks URLs as secret because they may hold a password. One that holds none is harmless.
+        return bool(_URL_WITH_PASSWORD.search(shown))
+    option = lookup(service, section, name)
+    if option and (option.secret or option.kind != "string"):
+        return option.secret
+    return bool(_SECRET_NAME.search(name)) and shown.lower() not in ("true", "false")

@@ -1,0 +1,58 @@
+"""A service's RabbitMQ: the Job that creates its virtual host, its options, and probes that use it."""
+
+from constructs_lib.k8s.components import Job
+from constructs_lib.k8s.names import address
+from constructs_lib.k8s.parts import Health, Part, Script, ServiceWait
+from constructs_lib.openstack.components import QueueUser, ServiceSpec
+from constructs_lib.openstack.conf import Encoded, Section, late
+from constructs_lib.openstack.etc import Need
+from constructs_lib.openstack.service import Service
+
+FORBIDDEN = "/"
+"""oslo.messaging decodes a password, and puts it into another URL as it is."""
+
+
+def queue(service: Service[ServiceSpec], account: QueueUser, job: Job) -> Need:
+    cloud, server = service.cloud, service.cloud.queue
+    hosts = server.hosts or [cloud.host("rabbitmq")]
+    user, vhost = account.user or service.name, account.vhost or service.name
+    password = service.credential(account.password, "queue-password")
+    running = [] if server.hosts else [ServiceWait("rabbitmq")]
+    settings = {
+        "url": server.management_url or f"http://{address(hosts[0], 15672)}",
+        "user": user,
+        "vhost": vhost,
+        "origin": f"key {password.key} of Secret {password.secret}",
+        "forbidden": FORBIDDEN,
+    }
+    script = Script("constructs_lib.openstack.scripts.queue", settings)
+    env = {"ADMIN_USER": server.admin_user, "ADMIN_PASSWORD": server.admin_password, "PASSWORD": password}
+    created = service.set_up(job, "rabbit_init", script, env, [Part(waits=running)])
+    url: list[str | Encoded] = []
+    for host in hosts:
+        url += [
+            f"{',' if url else 'rabbit://'}{user}:",
+            Encoded(password, "url", FORBIDDEN),
+            f"@{address(host, server.port)}",
+        ]
+    # Each quorum queue's name costs the server memory for ever, so the manager gives them names that repeat.
+    quorum: Section = dict.fromkeys(
+        ["rabbit_quorum_queue", "rabbit_transient_quorum_queue", "use_queue_manager"], True
+    )
+    return Need(
+        waits=[*running, *created.waits],
+        conf={
+            "DEFAULT": {"transport_url": late(*url, f"/{vhost}"), "rpc_ping_enabled": True},
+            "oslo_messaging_rabbit": quorum if server.quorum_queues else {},
+        },
+    )
+
+
+def answers_rpc(service: Service[ServiceSpec], topic: str, *, exchange: str = "openstack") -> Health:
+    """Probes that call the worker through the queue. `{host}` in the topic is the worker's host."""
+    arguments = [f"/etc/{service.name}/{service.conf_file}", exchange, topic]
+    ready, alive = (
+        Script("constructs_lib.openstack.scripts.rpc_probe", arguments=[probe, *arguments])
+        for probe in ("ready", "alive")
+    )
+    return Health(ready=ready, alive=alive, period=60, timeout=55)

@@ -1,0 +1,193 @@
+"""An OpenStack service while it is rendered. Its methods add components that read its config."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Generic, TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from constructs_lib.k8s import resources, workloads
+from constructs_lib.k8s.chart import Rendered
+from constructs_lib.k8s.components import CronJob, Job, SecretRef
+from constructs_lib.k8s.credentials import with_credentials
+from constructs_lib.k8s.names import OVERRIDE, slug
+from constructs_lib.k8s.node_groups import affinities
+from constructs_lib.k8s.parts import Part, Pod, Process, Script, as_json, host_path, volume
+from constructs_lib.openstack.cloud import Cloud
+from constructs_lib.openstack.components import Agent, Api, Proxy, ServiceSpec, Worker
+from constructs_lib.openstack.conf import Conf, Late, Layer, literal_secrets, merge, write
+from constructs_lib.openstack.endpoints import Endpoint
+from constructs_lib.openstack.etc import Need, etc, key_of
+from constructs_lib.openstack.wsgi import uwsgi
+from constructs_lib.spec.errors import FieldPath, Problem, SpecError, within
+
+S_co = TypeVar("S_co", bound=ServiceSpec, covariant=True)
+
+
+class Service(Generic[S_co]):
+    def __init__(self, name: str, spec: S_co, cloud: Cloud, conf: Layer = {}, *, conf_file: str = "") -> None:
+        """`conf` is the chart's own options, for every component."""
+        if problems := list(_conf_problems(name, spec, ())):
+            raise SpecError(problems)
+        self.name, self.spec, self.cloud = name, spec, cloud
+        self.conf_file = conf_file or f"{name}.conf"
+        image = spec.image or cloud.image(name, spec.release)
+        self.chart = cloud.chart(name, image=image, release_name=spec.release_name)
+        self._conf = merge({"oslo_concurrency": {"lock_path": "/tmp/locks"}}, conf)
+
+    def api(
+        self,
+        spec: Api,
+        key: str,
+        endpoint: Endpoint,
+        module: str,
+        needs: Sequence[Part],
+        *,
+        health: str = "/healthcheck",
+        name: str = "",
+        label: str = "",
+        arguments: Sequence[str] = (),
+    ) -> None:
+        """A WSGI module under uwsgi, behind the endpoint's Service."""
+        main = uwsgi(self.cloud, module, endpoint.port, spec.processes, health, arguments)
+        own = [Need(conf={"oslo_middleware": {"enable_proxy_headers_parsing": True}}), *needs]
+        pod = Pod(
+            key=key,
+            name=name,
+            label=label,
+            main=main,
+            parts=own,
+            memory=f"{192 * spec.processes}Mi",
+            grace=70,
+        )
+        self.proxy(spec, pod, endpoint, serves_api=True)
+
+    def proxy(self, spec: Proxy, pod: Pod, endpoint: Endpoint, *, serves_api: bool = False) -> None:
+        """A Deployment behind the endpoint's Service."""
+        if spec.enabled:
+            workloads.deployment(self.chart, spec, self.configured(pod, spec.conf, serves_api=serves_api))
+            workloads.service(self.chart, pod, spec.service, name=endpoint.service)
+
+    def worker(self, spec: Worker, pod: Pod, *, replicas: int = 2, strategy: str = "RollingUpdate") -> None:
+        if spec.enabled:
+            configured = self.configured(pod, spec.conf)
+            workloads.deployment(self.chart, spec, configured, replicas=replicas, strategy=strategy)
+
+    def agent(
+        self,
+        spec: Agent,
+        pod: Pod,
+        *,
+        strategy: str = "RollingUpdate",
+        omit: Sequence[str] = (),
+        suffix: str = "-default",
+    ) -> None:
+        """A DaemonSet for each override, and one for the other nodes. None gets the sections in `omit`."""
+        if not spec.enabled:
+            return
+        name = self.chart.name_of(pod)
+        pod = _alone_on_its_host(pod, f"{self.cloud.namespace}-{name}")
+        with within(pod.key, "overrides"):
+            *nodes, other_nodes = affinities(spec.overrides)
+
+        def add(
+            spec: Agent, full_name: str, conf: Layer, affinity: object, selector: Mapping[str, str]
+        ) -> None:
+            placed = replace(pod, parts=[*pod.parts, Part(pod={"affinity": affinity} if affinity else {})])
+            configured = self.configured(placed, spec.conf, conf, name=full_name, omit=omit)
+            workloads.daemon_set(
+                self.chart, spec, configured, name=full_name, selector=selector, strategy=strategy
+            )
+
+        add(spec, name + suffix, {}, other_nodes, {})
+        for index, (override, affinity) in enumerate(zip(spec.overrides, nodes, strict=True)):
+            with within(pod.key, "overrides", index, "resources"):
+                needs = resources.merged(resources.merged({}, spec.resources), override.resources)
+            own = replace(spec, image=override.image or spec.image, resources=needs)
+            add(own, f"{name}-{slug(override.name)}", override.conf, affinity, {OVERRIDE: override.name})
+
+    def job(self, spec: Job, pod: Pod) -> Part:
+        """A Job in the service's image, with its config. Returns the wait for it."""
+        return workloads.job(self.chart, spec, self.configured(pod)) if spec.enabled else Part()
+
+    def cron_job(self, spec: CronJob | None, pod: Pod, *, schedule: str, deadline: int = 3600) -> None:
+        """A CronJob in the service's image, with its config. None is one that was not asked for."""
+        if spec and spec.enabled:
+            workloads.cron_job(self.chart, spec, self.configured(pod), schedule=schedule, deadline=deadline)
+
+    def set_up(
+        self, spec: Job, key: str, script: Script, env: Mapping[str, str | SecretRef], parts: Sequence[Part]
+    ) -> Part:
+        """A Job that runs a script in the client image, with no config. Returns the wait for it."""
+        main = Process(command=script, image=self.chart.defaults.python_image, env=env)
+        return workloads.job(self.chart, spec, Pod(key=key, main=main, parts=parts, memory="128Mi"))
+
+    def credential(self, given: SecretRef | None, purpose: str) -> SecretRef:
+        return self.chart.credential(given, f"{self.name}-{purpose}")
+
+    def configured(
+        self, pod: Pod, *conf: Layer, name: str = "", omit: Sequence[str] = (), serves_api: bool = False
+    ) -> Pod:
+        """The pod with its `/etc/<service>`. Its ConfigMap is its own, so no other pod restarts with it."""
+        spec = self.spec
+        needs = [part for part in pod.parts if isinstance(part, Need)]
+        shared = merge(self._conf, *(need.conf for need in needs), spec.conf)
+        options = merge(
+            {section: each for section, each in shared.items() if section.lower() not in omit}, *conf
+        )
+        files: dict[str, str | SecretRef | Late] = {
+            path: each for need in needs for path, each in need.files.items()
+        }
+        if spec.policy and serves_api:
+            files["policy.yaml"] = as_json(spec.policy)
+        config_map = f"{name or self.chart.name_of(pod)}-config"
+        result = etc(
+            self.name,
+            config_map,
+            self.conf_file,
+            options,
+            files | dict(spec.files),
+            spec.paste if serves_api else {},
+        )
+        self.chart.add_for(pod, "v1", "ConfigMap", config_map, data=result.data)
+        source = result.part.init[0].volumes[0]
+        elsewhere = [
+            volume(at, source.source, name=source.mount["name"], read_only=True, subPath=key_of(path))
+            for need in needs
+            for path, at in need.file_mounts.items()
+        ]
+        return replace(pod, parts=[result.part, Part(volumes=elsewhere), *pod.parts])
+
+    def objects(self) -> Rendered:
+        return with_credentials(self.chart, self.spec.credentials)
+
+
+def _alone_on_its_host(pod: Pod, name: str) -> Pod:
+    """When a node moves to another DaemonSet, its new pod starts while the old one is still stopping."""
+    lock = host_path(f"/run/cdk8s-openstack/{name}", at="/opt/lock", read_only=True)
+    command = pod.main.command
+    words = command.command if isinstance(command, Script) else command
+    main = replace(
+        pod.main, command=["flock", "--no-fork", "/opt/lock", *words], volumes=[*pod.main.volumes, lock]
+    )
+    if isinstance(command, Script):
+        env = {**main.env, "SETTINGS": as_json(command.settings)}
+        main = replace(main, env=env, scripts=[*main.scripts, command.module])
+    return replace(pod, main=main)
+
+
+def _conf_problems(service: str, value: object, path: FieldPath) -> Iterator[Problem]:
+    """What is wrong in any `conf` of a spec, with its own path: after merging, that is lost."""
+    if isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from _conf_problems(service, item, (*path, index))
+    elif isinstance(value, msgspec.Struct):
+        conf: Conf = getattr(value, "conf", {})
+        yield from literal_secrets(service, conf, *path, "conf")
+        try:
+            with within(*path):
+                write(service, conf)
+        except SpecError as error:
+            yield from error.problems
+        for name in value.__struct_fields__:
+            yield from _conf_problems(service, getattr(value, name), (*path, name))

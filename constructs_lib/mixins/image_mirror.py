@@ -1,0 +1,30 @@
+from typing import Annotated
+
+from constructs_lib.k8s.names import DnsName
+from constructs_lib.k8s.pods import containers
+from constructs_lib.k8s.types import PodSpec
+from constructs_lib.mixins.mixin import PodMixin, put
+from constructs_lib.spec.struct import text
+
+
+class ImageMirror(PodMixin):
+    """Replaces the registry of every image, keeps its path and tag, and adds pull secrets."""
+
+    registry: Annotated[
+        str, text(r"[-\w.:\[\]]+(/[-a-z0-9_.]+)*", "a registry, such as `mirror.example:5000/osh`")
+    ]
+    pull_secrets: list[DnsName] = []
+
+    def mirrored(self, image: str) -> str:
+        if image.startswith(f"{self.registry}/"):
+            return image
+        first, slash, rest = image.partition("/")
+        if not (slash and ("." in first or ":" in first or first == "localhost")):
+            first, rest = "docker.io", image
+        return f"{self.registry}/{'library/' if first == 'docker.io' and '/' not in rest else ''}{rest}"
+
+    def edit_pod(self, pod: PodSpec) -> None:
+        for each in containers(pod):
+            each["image"] = self.mirrored(each["image"])
+        for name in self.pull_secrets:
+            put(pod.setdefault("imagePullSecrets", []), {"name": name}, "name")

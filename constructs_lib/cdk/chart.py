@@ -1,0 +1,78 @@
+"""A chart as a construct."""
+
+from typing import ClassVar, Generic, TypeVar, get_type_hints
+
+import cdk8s
+from constructs import Construct
+
+from constructs_lib.cdk.tree import Tree
+from constructs_lib.k8s.chart import Rendered
+from constructs_lib.k8s.types import Manifest
+from constructs_lib.openstack.cloud import Cloud
+from constructs_lib.site import plugins, stages
+from constructs_lib.spec.errors import within
+from constructs_lib.spec.reader import read
+from constructs_lib.spec.struct import Spec
+
+S = TypeVar("S", bound=Spec)
+
+
+class Component(Construct):
+    """The objects of one component: its workloads, and their config, Service and rights."""
+
+    @property
+    def api_objects(self) -> list[cdk8s.ApiObject]:
+        return [each for each in self.node.children if isinstance(each, cdk8s.ApiObject)]
+
+
+class RenderedChart(cdk8s.Chart):
+    """A chart of objects that are already rendered."""
+
+    def __init__(
+        self,
+        scope: Construct,
+        id: str,
+        name: str,
+        rendered: Rendered,
+        cloud: Cloud,
+        known: list[Manifest] = [],
+    ) -> None:
+        """`known` are objects that the app is about to get from elsewhere."""
+        tree = Tree.of(scope)
+        manifests = [each for group in rendered.values() for each in group]
+        if name and (missing := stages.namespaces(cloud, manifests, [*tree.kept(), *known])):
+            root = scope.node.root
+            holds = root.node.try_find_child(stages.NAMESPACES) or cdk8s.Chart(root, stages.NAMESPACES)  # type: ignore[arg-type]
+            assert isinstance(holds, cdk8s.Chart)
+            tree.add(holds, tree.holder(holds), missing)
+        namespaces = (each["metadata"].get("namespace") for each in manifests)
+        super().__init__(scope, id, namespace=next(filter(None, namespaces), None))
+        self.components: dict[str, Component] = {key: Component(self, key) for key in rendered if key}
+        """By their keys in the spec."""
+        holder = tree.holder(self)
+        for key, group in rendered.items():
+            tree.add(self.components.get(key, self), holder, group, name, key)
+
+    @property
+    def api_objects(self) -> list[cdk8s.ApiObject]:
+        """All of them, those inside components too."""
+        return [each for each in self.node.find_all() if isinstance(each, cdk8s.ApiObject)]
+
+
+class SpecChart(RenderedChart, Generic[S]):
+    """A chart of this library. A component that is turned off is there, with no objects."""
+
+    chart_name: ClassVar[str]
+
+    def __init__(
+        self, scope: Construct, id: str, spec: S | None = None, *, cloud: Cloud | None = None
+    ) -> None:
+        with within("cloud"):
+            cloud = read(Cloud, cloud)
+        with within(self.chart_name):
+            rendered = stages.render(self.chart_name, read(plugins.spec_type(self.chart_name), spec), cloud)
+        declared = [key for key, hint in get_type_hints(type(self)).items() if hint is Component]
+        super().__init__(
+            scope, id, self.chart_name, rendered | {key: [] for key in declared if key not in rendered}, cloud
+        )
+        vars(self).update({key: self.components[key] for key in declared})

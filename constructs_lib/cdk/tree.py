@@ -1,0 +1,159 @@
+"""What this library remembers about an app: its objects, and the mixins applied so far."""
+
+import sys
+from typing import NamedTuple, cast
+
+import cdk8s
+import jsii
+from constructs import Construct, IConstruct, IValidation
+
+from constructs_lib.cdk.foreign import Foreign
+from constructs_lib.cdk.objects import Holder, ManifestObject
+from constructs_lib.cdk.quoting import keep_text
+from constructs_lib.k8s.objects import copied
+from constructs_lib.k8s.types import Manifest
+from constructs_lib.mixins.driver import Item, apply, no_match
+from constructs_lib.mixins.mixin import Mixin
+from constructs_lib.site import stages
+from constructs_lib.spec.errors import SpecError
+
+
+class _Applied(NamedTuple):
+    mixin: Mixin
+    scope: str
+    named: bool
+
+    def reaches(self, path: str) -> bool:
+        return not self.scope or f"{path}/".startswith(f"{self.scope}/")
+
+
+@jsii.implements(IValidation)
+class Tree:
+    """cdk8s calls `validate` before it writes anything, and again for each chart."""
+
+    def __init__(self, root: IConstruct) -> None:
+        self._root = root
+        self._holders: dict[str, Holder] = {}
+        self._foreign: dict[str, Foreign] = {}
+        self._applied: list[_Applied] = []
+        self._checked: tuple[list[Manifest], list[str]] = [], []
+        self._warned: set[str] = set()
+        root.node.add_validation(self)
+        keep_text(root, lambda: self._checked[0])
+
+    @staticmethod
+    def of(construct: IConstruct) -> "Tree":
+        root = construct.node.root
+        if "_openstack_tree" not in vars(root):
+            vars(root)["_openstack_tree"] = Tree(root)
+        return cast(Tree, vars(root)["_openstack_tree"])
+
+    def holder(self, chart: cdk8s.Chart) -> Holder:
+        return self._holders.setdefault(chart.node.path, Holder())
+
+    def add(
+        self,
+        scope: Construct,
+        holder: Holder,
+        manifests: list[Manifest],
+        chart: str = "",
+        component: str = "",
+    ) -> None:
+        """Add objects, with the mixins that their scope already has."""
+        before = len(holder.group.items)
+        holder.add(scope, manifests, chart, component)
+        if self._applied:
+            self._catch_up(holder.group.items[before:], scope.node.path)
+
+    def kept(self) -> list[Manifest]:
+        return [item.manifest for holder in self._holders.values() for item in holder.group.items]
+
+    def apply(self, mixin: Mixin, scope: IConstruct, constructs: list[IConstruct]) -> None:
+        items = [self._item(each) for each in constructs if isinstance(each, cdk8s.ApiObject)]
+        inside = any(isinstance(each, cdk8s.Chart) for each in scope.node.scopes[:-1])
+        named = inside and not isinstance(scope, cdk8s.Chart | cdk8s.Include)
+        try:
+            if not apply(mixin, items, named=named):
+                raise no_match(mixin, items)
+        finally:
+            for holder in self._holders.values():
+                holder.changed()
+        self._applied.append(_Applied(mixin, scope.node.path, named))
+
+    def validate(self) -> list[str]:
+        try:
+            manifests = self.finished(self._root)
+        except SpecError as error:
+            return [str(error)]
+        if manifests != self._checked[0]:
+            self._checked = manifests, self._check(manifests)
+        return self._checked[1]
+
+    def finished(self, scope: IConstruct) -> list[Manifest]:
+        """Every object under `scope`, with all its mixins."""
+        objects = [each for each in scope.node.find_all() if isinstance(each, cdk8s.ApiObject)]
+        foreign = [each for each in objects if not isinstance(each, ManifestObject)]
+        for each in foreign:
+            self._item(each, settle=True)
+        if foreign:
+            objects = [each for each in scope.node.find_all() if isinstance(each, cdk8s.ApiObject)]
+        return [
+            each.holder.sealed()[each.item]
+            if isinstance(each, ManifestObject)
+            else self._foreign[each.node.path].item.manifest
+            for each in objects
+        ]
+
+    def _check(self, manifests: list[Manifest]) -> list[str]:
+        try:
+            warnings = stages.check(manifests)
+        except SpecError as error:
+            return [str(each) for each in error.problems]
+        for warning in warnings:
+            if warning not in self._warned:
+                print(f"warning: {warning}", file=sys.stderr)
+        self._warned.update(warnings)
+        return []
+
+    def _item(self, target: cdk8s.ApiObject, *, settle: bool = False) -> Item:
+        if isinstance(target, ManifestObject):
+            return target.item
+        path = target.node.path
+        if path not in self._foreign:
+            self._foreign[path] = Foreign(target, self.holder(target.chart))
+            self._catch_up([self._foreign[path].item], path)
+        elif not settle:
+            self._foreign[path].refresh()
+        if settle:
+            self._foreign[path].settle()
+        return self._foreign[path].item
+
+    def _catch_up(self, items: list[Item], path: str) -> None:
+        for earlier in self._applied:
+            if earlier.reaches(path):
+                apply(earlier.mixin, items, named=earlier.named)
+
+
+def supports(mixin: Mixin, construct: IConstruct) -> bool:
+    """`with_()` offers its scope and then all below it. A mixin takes the scope, and does all at once."""
+    done: set[str] = vars(mixin).get("_done", set())
+    if _reference(construct) in done:
+        done.remove(_reference(construct))
+        return False
+    return True
+
+
+def apply_to(mixin: Mixin, scope: IConstruct) -> None:
+    constructs = scope.node.find_all()
+    Tree.of(scope).apply(mixin, scope, constructs)
+    vars(mixin)["_done"] = set(map(_reference, constructs[1:]))
+
+
+def _reference(construct: IConstruct) -> str:
+    """One construct can have several Python proxies, and asking for its path would cost two calls to Node."""
+    return cast(str, construct.__jsii_ref__.ref)  # type: ignore[attr-defined]
+
+
+def manifests_of(scope: IConstruct) -> list[Manifest]:
+    """A copy of every object under an app, a chart or a component, as synthesis would write it."""
+    return copied(Tree.of(scope).finished(scope))

@@ -1,0 +1,1 @@
+"""A site file, and the stages that turn specs into objects."""

@@ -1,0 +1,26 @@
+from constructs_lib.cdk.chart import Component, SpecChart
+from constructs_lib.charts.nova.spec import NovaSpec
+
+
+class Nova(SpecChart[NovaSpec]):
+    """OpenStack Compute."""
+
+    chart_name = "nova"
+
+    api: Component
+    metadata: Component
+    conductor: Component
+    scheduler: Component
+    novncproxy: Component
+    spiceproxy: Component
+    serialproxy: Component
+    compute: Component
+    credentials: Component
+    db_init: Component
+    db_sync: Component
+    rabbit_init: Component
+    ks_user: Component
+    ks_endpoints: Component
+    cell_setup: Component
+    service_cleaner: Component
+    archive: Component

@@ -1,0 +1,79 @@
+"""The settings of nova."""
+
+from collections.abc import Iterator
+
+from constructs_lib.k8s.components import CronJob, Job, Positive
+from constructs_lib.k8s.names import DnsName, Port, Word
+from constructs_lib.openstack.components import Agent, Api, ApiServiceSpec, Network, Proxy, QueueUser, Worker
+from constructs_lib.spec.errors import Problem
+from constructs_lib.spec.struct import Spec
+
+
+class RbdDisks(Spec):
+    """Guests' own disks in Ceph, rather than on their hosts."""
+
+    pool: Word = "vms"
+    user: Word = "cinder"
+    """The Ceph client. libvirt holds one key for disks and volumes, so it is cinder's."""
+
+
+class Ssh(Spec):
+    """SSH between compute hosts, over which nova copies disks to resize or cold-migrate a server."""
+
+    port: Port = 8022
+    secret: DnsName | None = None
+    """A Secret with `private-key` and `public-key`: by default generated, as `nova-ssh-key`."""
+
+
+class Compute(Agent):
+    """nova-compute, on every node with the label `openstack-compute-node=enabled`."""
+
+    network: Network | None = None
+    """Where consoles and SSH listen: by default on the Node's address."""
+    migration_network: Network | None = None
+    """What live migration uses: by default the same."""
+    rbd: RbdDisks | None = None
+    ssh: Ssh | None = None
+    iscsi: bool = False
+    """Attach iSCSI volumes, with the host's open-iscsi."""
+    multipath: bool = False
+    """Reach volumes by several paths, with the host's multipath-tools."""
+    libvirt_pod: bool = True
+    """Wait for the `libvirt` chart's pod. False is for hosts that run libvirt themselves."""
+
+
+class Archive(CronJob):
+    """Moves the rows of deleted servers to nova's shadow tables."""
+
+    after_days: Positive = 90
+    """How long a deleted server stays visible."""
+    purge: bool = False
+    """Then delete the archived rows for good."""
+
+
+class NovaSpec(ApiServiceSpec):
+    """OpenStack Compute."""
+
+    api: Api = Api()
+    metadata: Api = Api()
+    conductor: Worker = Worker()
+    scheduler: Worker = Worker()
+    novncproxy: Proxy = Proxy()
+    spiceproxy: Proxy | None = None
+    """SPICE consoles, on request."""
+    serialproxy: Proxy | None = None
+    """Serial consoles, on request. They take the place of the console log."""
+    compute: Compute = Compute()
+    queue: QueueUser = QueueUser()
+    rabbit_init: Job = Job()
+    """Creates the virtual host and its user."""
+    cell_setup: CronJob = CronJob()
+    """Maps new compute hosts to the cell, every five minutes."""
+    service_cleaner: CronJob = CronJob()
+    """Removes the records of conductors and schedulers that are gone, every hour."""
+    archive: Archive | None = None
+    """On request, every night."""
+
+    def problems(self) -> Iterator[Problem]:
+        if self.compute.rbd and self.conf.get("libvirt", {}).get("images_type", "rbd") != "rbd":
+            yield Problem(("conf", "libvirt", "images_type"), "contradicts `compute.rbd`")

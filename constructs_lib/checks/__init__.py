@@ -27,7 +27,6 @@ from constructs_lib.checks.rule import Rule, Severity, silenced, some
 from constructs_lib.k8s.types import Manifest
 from constructs_lib.model.objects import Model
 from constructs_lib.model.ref import Ref
-from constructs_lib.spec.errors import Problem
 
 RULES: tuple[Rule, ...] = (
     duplicate_object.check,
@@ -64,10 +63,10 @@ class Finding(NamedTuple):
         return f"{some(self.objects, 1)}: {self.message} [{self.rule}]\n  {self.remedy}"
 
 
-def findings(model: Model, rules: Sequence[Rule] = RULES) -> list[Finding]:
+def findings(model: Model) -> list[Finding]:
     """What the rules find and no annotation silences, errors first."""
     found: list[Finding] = []
-    for rule in rules:
+    for rule in RULES:
         objects: dict[tuple[Severity, str], dict[Ref, None]] = {}
         for ref, message, severity in rule.find(model):
             if rule.id not in silenced(model.objects[ref]):
@@ -76,17 +75,11 @@ def findings(model: Model, rules: Sequence[Rule] = RULES) -> list[Finding]:
     return sorted(found, key=lambda finding: finding.severity)
 
 
-def run(manifests: Sequence[Manifest], rules: Sequence[Rule] = RULES) -> list[Finding]:
+def run(manifests: Sequence[Manifest]) -> list[Finding]:
     try:
-        return findings(Model(manifests), rules)
+        return findings(Model(manifests))
     except (AttributeError, LookupError, TypeError, ValueError):
         # A patch or a site's own object can have any shape. Synthesis pays to find out only when one does.
         from constructs_lib.model.shapes import readable
 
-        return findings(Model(readable(manifests)), rules)
-
-
-def errors(manifests: Sequence[Manifest]) -> list[Problem]:
-    """What must stop a synthesis."""
-    found = run(manifests, [rule for rule in RULES if rule.severity == "error"])
-    return [Problem((), str(finding)) for finding in found if finding.severity == "error"]
+        return findings(Model(readable(manifests)))

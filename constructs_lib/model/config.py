@@ -48,6 +48,7 @@ def service_reading(key: str) -> str | None:
     """The OpenStack service that reads a file of this name through oslo.config."""
     if not key.endswith((".conf", ".ini")) or _NOT_OSLO.search(key):
         return None
+    key = re.sub(r"^[0-9a-f]{6}\.", "", key)  # Our key for a file in a folder starts with a hash.
     service = re.split(r"[-_.]", key)[0]
     if key.endswith(".conf") and service in catalogue.services():
         return service
@@ -68,7 +69,7 @@ def settings(text: str) -> Iterator[Setting]:
             yield Setting(section, found[1].strip(), "\n".join((value, *more)))
 
 
-def parsed(texts: Iterable[tuple[str, str]]) -> Conf:
+def parsed(texts: Iterable[tuple[str, str]], late: Mapping[tuple[str, str], str] = {}) -> Conf:
     """The options of some files, each given by name and text. A later value wins."""
     conf: Conf = ByName("section", {})
     for key, text in texts:
@@ -81,4 +82,6 @@ def parsed(texts: Iterable[tuple[str, str]]) -> Conf:
                 options[name] = [*options.get(name, ()), read]
             else:
                 options[name] = read
+    for (section, name), value in late.items():
+        conf.setdefault(section, ByName(f"option of [{section}]", {}))[name] = value
     return conf

@@ -116,7 +116,7 @@ class Model:
                     secrets.setdefault(Ref("Secret", workload.namespace, name.strip()), []).append(workload)
         for ref, certificate in self.of_kind("Certificate.cert-manager.io"):
             secrets.setdefault(
-                Ref("Secret", ref.namespace, certificate.get("spec", {}).get("secretName")), []
+                Ref("Secret", ref.namespace, certificate.get("spec", {}).get("secretName", "")), []
             )
         return secrets
 

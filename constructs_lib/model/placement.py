@@ -131,6 +131,12 @@ class Placement:
             for each in self.tolerations
         )
 
+    def selects_as_much_as(self, other: "Placement") -> bool:
+        """Whether it asks no more of a node's labels than the other does, named hosts aside."""
+        own = [{each for each in term if not names_hosts(each)} for term in self.terms]
+        tied = self.hosts is not None and other.hosts is None
+        return not tied and all(any(term.issubset(theirs) for term in own) for theirs in other.terms)
+
     def tolerates_as_much_as(self, other: "Placement") -> bool:
         return all(
             self.tolerates(each.get("key", ""), each.get("value", ""), each.get("effect") or "NoSchedule")

@@ -9,11 +9,6 @@ _NAME = re.compile(_WORDS, re.IGNORECASE)
 _INSIDE = re.compile(
     rf"://[^/@\s]*:\S*@|(?:{_WORDS})\w*[\"']?(?:\s*=|:\s|\s)\s*\S|PRIVATE KEY", re.IGNORECASE
 )
-_IN_URL = re.compile(r"://[^/@\s]*:\S+@|[?&;]\w*(?:passw|pwd|secret|token)\w*=", re.IGNORECASE)
-
-
-def holds_password(url: str) -> bool:
-    return bool(_IN_URL.search(url))
 
 
 def looks_secret(name: str, value: str) -> bool:

@@ -110,9 +110,9 @@ def _fit(value: Any, shape: Any, path: FieldPath, problems: list[Problem]) -> An
     if not isinstance(value, wanted):
         hint = "; put it in quotes" if wanted is str and not isinstance(value, list | dict) else ""
         problems.append(Problem(path, f"must be {_WORDS[wanted]}{hint}"))
-    elif wanted is list:
+    elif isinstance(value, list):
         return [_fit(item, shape[0], (*path, index), problems) for index, item in enumerate(value)]
-    elif wanted is dict:
+    elif isinstance(value, dict):
         fitted = {}
         for key, item in value.items():
             if item is not None:

@@ -5,9 +5,12 @@ from functools import cached_property
 from posixpath import normpath
 from typing import TYPE_CHECKING, NamedTuple
 
+import msgspec
+
 from constructs_lib.k8s.names import COMPONENT, INSTANCE, plain_name
 from constructs_lib.k8s.pods import REPLICATED, Reference, containers
 from constructs_lib.k8s.types import Container, Json, Labels, Manifest, PodSpec, PodTemplate
+from constructs_lib.model import late
 from constructs_lib.model.by_name import ByName
 from constructs_lib.model.config import Conf, parsed, service_reading
 from constructs_lib.model.placement import Nodes, Placement
@@ -68,8 +71,7 @@ class Workload:
         """The fewest pods that it keeps, by its autoscaler if it has one. None if it has no such number."""
         if self.kind not in REPLICATED:
             return None
-        count: int = self.model.autoscaled.get(self.ref, self.manifest["spec"].get("replicas", 1))
-        return count
+        return self.model.autoscaled.get(self.ref, self.manifest["spec"].get("replicas", 1))
 
     @property
     def images(self) -> list[str]:
@@ -78,6 +80,21 @@ class Workload:
 
     def container(self, name: str) -> Container:
         return ByName(f"container of {self.ref}", {each["name"]: each for each in self.all_containers})[name]
+
+    @property
+    def env(self) -> dict[str, str]:
+        """The variables that its first container is given as plain text."""
+        variables = self.containers[0].get("env", ()) if self.containers else ()
+        plain = {each["name"]: each.get("value", "") for each in variables if "valueFrom" not in each}
+        return ByName(f"plain variable of {self.ref}", plain)
+
+    @cached_property
+    def settings(self) -> Json:
+        """What one of this library's scripts is told, if the first container runs one."""
+        try:
+            return msgspec.json.decode(self.env.get("SETTINGS", "{}"), type=Json)
+        except msgspec.DecodeError:
+            return {}
 
     @cached_property
     def references(self) -> list[Reference]:
@@ -106,15 +123,17 @@ class Workload:
 
     @cached_property
     def conf(self) -> Conf:
-        """The options of its OpenStack service, merged from all the files that it mounts."""
-        texts = {
-            (file.key, self.model.files(file.holder)[file.key]): None
-            # A service reads `<service>.conf` before the rest.
-            for file in sorted(self.mounted(), key=lambda file: (".d/" in file.path, len(file.path)))
-            # Keystone reads `keystone.<domain>.conf` for one domain alone.
-            if service_reading(file.key) and file.key.count(".") == 1
-        }
-        return parsed(texts)
+        """The options of its OpenStack service, merged from the files that it mounts, or else Ceph's.
+
+        A value that the pod takes from a Secret reads `<key password of Secret nova-db>`.
+        """
+        # A service reads `<service>.conf` before the rest.
+        mounted = sorted(self.mounted(), key=lambda file: (".d/" in file.path, len(file.path)))
+        texts = {file.key: self.model.files(file.holder)[file.key] for file in mounted}
+        # Keystone reads `keystone.<domain>.conf` for one domain alone.
+        oslo = [(key, text) for key, text in texts.items() if service_reading(key) and key.count(".") == 1]
+        ceph = texts.get("ceph.conf") or self.settings.get("conf", "")
+        return parsed(oslo or [("ceph.conf", str(ceph))], late.Recipe.of(texts.get(late.FILE)).values())
 
     def ini(self, key: str) -> Conf:
         """The options of any one mounted INI file, named by its key in the ConfigMap or Secret."""

@@ -1,0 +1,94 @@
+"""Manifests from a path: a site, a file of YAML or JSON, or a folder of those."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from constructs_lib.k8s.objects import CLUSTER_SCOPED
+from constructs_lib.k8s.types import Manifest
+from constructs_lib.model.objects import implied_namespace
+from constructs_lib.model.placement import Nodes
+from constructs_lib.model.shapes import readable
+from constructs_lib.spec.errors import Problem, SpecError
+from constructs_lib.spec.scalars import resolved
+from constructs_lib.spec.source import MAX_BYTES, parse
+
+SUFFIXES = (".yaml", ".yml", ".json")
+
+
+def read(paths: Iterable[Path], namespace: str | None = None) -> list[Manifest]:
+    """`namespace` is for the objects that name none. `-` is standard input."""
+    manifests: list[Manifest] = []
+    problems: list[Problem] = []
+    for path in paths:
+        for file in _files(path):
+            try:
+                manifests += in_namespace(_read_file(file), namespace)
+            except SpecError as error:
+                problems += error.problems
+    if problems:
+        raise SpecError(problems)
+    return manifests
+
+
+def _files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [Path("/dev/stdin") if str(path) == "-" else path]
+    return sorted(
+        file
+        for file in path.rglob("*")
+        if file.suffix in SUFFIXES and file.is_file() and file.stem != "kustomization"
+        if not any(part.startswith(".") for part in file.relative_to(path).parts)
+    )
+
+
+def _read_file(file: Path) -> list[Manifest]:
+    if file.suffix == ".py":
+        raise SpecError(
+            [Problem((), "is a program; run `cdk8s synth`, and give its output folder", str(file))]
+        )
+    # A pipe can be read only once.
+    with file.open("rb") as stream:
+        data = stream.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise SpecError([Problem((), f"larger than the limit of {MAX_BYTES >> 20} MiB", str(file))])
+    try:
+        documents = parse(data, str(file))
+    except SpecError:
+        # kubectl lets a repeated key pass, and Helm's output has some. A site may have none.
+        documents = parse(data, str(file), last_key_wins=True)
+        if any(map(is_site, documents)):
+            raise
+    if len(documents) == 1 and is_site(documents[0]):
+        return of_site(documents[0], str(file))
+    return readable(map(resolved, documents), str(file))
+
+
+def is_site(document: object) -> bool:
+    return isinstance(document, dict) and not {"apiVersion", "kind"} & document.keys()
+
+
+def of_site(document: object, file: str = "") -> list[Manifest]:
+    """Its objects, unchecked: a site with faults is what `oscdk check` is for."""
+    from constructs_lib.site.file import read_site
+    from constructs_lib.site.stages import build
+
+    site = read_site(document, file)
+    manifests = [each for chart in build(site).values() for each in chart]
+    # Only a site's own objects and its mixins can bring in a shape that the charts do not make.
+    return readable(manifests, file) if site.objects or site.mixins else manifests
+
+
+def in_namespace(manifests: list[Manifest], namespace: str | None) -> list[Manifest]:
+    """Fill in the namespaces of one file or app, in place: each may be the output of another release."""
+    if namespace := namespace or implied_namespace(manifests):
+        for manifest in manifests:
+            if manifest["kind"] not in CLUSTER_SCOPED and not manifest["metadata"].get("namespace"):
+                manifest["metadata"]["namespace"] = namespace
+    return manifests
+
+
+def read_nodes(file: Path) -> Nodes:
+    nodes = [each for each in read([file]) if each["kind"] == "Node"]
+    if not nodes:
+        raise SpecError([Problem((), "holds no Node; write it with `kubectl get nodes -o yaml`", str(file))])
+    return Nodes(nodes)

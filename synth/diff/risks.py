@@ -1,0 +1,177 @@
+"""Changes that put data at risk, or that applying the old manifests again would not undo."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from constructs_lib.checks.rule import some
+from constructs_lib.k8s.objects import is_kept
+from constructs_lib.model.config import service_reading
+from constructs_lib.model.workload import Workload
+from synth.diff.fields import differences
+from synth.diff.files import options_in
+from synth.diff.pairs import Comparison, Entry, Pair, at
+from synth.diff.pods import lost_hosts
+
+REMOVED = {
+    "PersistentVolumeClaim": "deleting it deletes the volume's data",
+    "PersistentVolume": "deleting it may delete its data",
+    "Namespace": "deleting it deletes all that is in it",
+    "CustomResourceDefinition": "deleting it deletes every object of its kind",
+}
+_OPERATORS = ("ceph.rook.io", "objectbucket.io", "k8s.mariadb.com", "rabbitmq.com")
+_KEYS = re.compile(r"fernet-keys|credential-keys|kek")
+
+# Options by which a service finds, or can read, what it has stored.
+_PLACE = "what is stored in the old place is no longer found"
+_OWNER = "what the old name owns is left with no service"
+_KEY = "what the old key encrypted can no longer be read"
+OPTIONS = {
+    **dict.fromkeys(("rbd_pool", "rbd_store_pool", "images_rbd_pool", "backup_ceph_pool"), _PLACE),
+    **dict.fromkeys(("volume_group", "filesystem_store_datadir", "instances_path", "images_type"), _PLACE),
+    **dict.fromkeys(("host", "backend_host", "cluster"), _OWNER),
+    **dict.fromkeys(("kek", "auth_encryption_key"), _KEY),
+}
+
+_RELEASE = re.compile(r"(?<![\d.])20\d\d\.[12](?![\d.])|\b(?:victoria|wallaby|xena|yoga|zed)\b")
+# Programs that convert their files, and the part of a tag that says so.
+_STORES = {
+    "ceph": re.compile(r"(?<![\d.])\d\d(?=\.\d|$)"),
+    "mariadb": re.compile(r"^\d+\.\d+"),
+    "rabbitmq": re.compile(r"^\d+\.\d+"),
+}
+# Lines of the difference between two resources of Rook.
+_DESTRUCTIVE = re.compile(
+    r"""^[-~]\ storage\.(nodes|device|useAll|storageClassDeviceSets) | ^-\ dataPools\[[^.]*$
+      | ^[-~]\ dataDirHostPath | ^[+~]\ cleanupPolicy
+      | ^-\ preserve\w+\ \(was\ true | ^~\ preserve\w+:\ true""",
+    re.VERBOSE,
+)
+
+
+def risks(comparison: Comparison) -> Iterator[Entry]:
+    versions: dict[tuple[str, str, str], set[str]] = defaultdict(set)
+    for each in comparison.old.workloads.values():
+        for what, version in _versions(each):
+            versions[each.namespace, each.chart, what].add(version)
+    charts = {each.chart for each in comparison.old.workloads.values()}
+    for pair in comparison.pairs:
+        ref, old, new, was, now = pair
+        lines = [*_removal(pair)] if not new else [*_options(comparison, pair), *_rook(pair)] if old else []
+        if was and now:
+            lines += (*_osd(was, now), *_volumes(was, now))
+        for what, version in _versions(now) if now else ():
+            if now and (before := versions.get((ref.namespace, now.chart, what))) and version not in before:
+                lines.append(f"{what} {some(sorted(before))} -> {version}: stored data is converted for good")
+        if now and not was and now.chart in charts and ref.kind.endswith("Job") and "purge" in ref.name:
+            lines.append("is new, and deletes database rows for good")
+        if lines:
+            yield Entry(ref, [f"! {line}" for line in lines])
+
+
+def _is_osd(workload: Workload) -> bool:
+    return workload.kind == "DaemonSet" and workload.component == "osd"
+
+
+def _disk(osd: Workload) -> str:
+    return str(osd.settings.get("device") or osd.env.get("STORAGE_LOCATION") or "its disk")
+
+
+def _removal(pair: Pair) -> Iterator[str]:
+    ref, old, _, was, _ = pair
+    if was and _is_osd(was):
+        hosts = some(sorted(was.placement.hosts or ["its hosts"]), 10)
+        yield f"is removed, with the OSDs of {_disk(was)} on {hosts}"
+        yield "no other DaemonSet takes them over in place: drain them, or move one failure domain at a time"
+    elif ref.kind in REMOVED:
+        yield f"is removed: {REMOVED[ref.kind]}"
+    elif ref.kind.endswith(_OPERATORS):
+        yield "is removed: its operator may delete the data with it"
+    elif ref.kind == "Secret" and _KEYS.search(ref.name):
+        yield f"is removed: if it is deleted, {_KEY}"
+    elif at(old, "spec.volumeClaimTemplates") or (was and is_kept(was.manifest)):
+        yield "is removed, and it holds data"
+
+
+def _osd(was: Workload, now: Workload) -> Iterator[str]:
+    if not _is_osd(was):
+        return
+    if lost := lost_hosts(was, now):
+        yield f"stops the OSDs of {_disk(was)} on {some(lost, 10)} at once; drain them first"
+    if not now.placement.selects_as_much_as(was.placement):
+        yield "selects its nodes more narrowly, and stops at once the OSDs on those that no longer match"
+    if _disk(was) != _disk(now):
+        yield f"leaves {_disk(was)} for {_disk(now)}"
+    for name in ("fsid", "db"):
+        if was.settings.get(name) != now.settings.get(name):
+            yield f"changes its `{name}`, which the disks were prepared with"
+    if (
+        at(was.manifest, "spec.updateStrategy.type")
+        == "OnDelete"
+        != at(now.manifest, "spec.updateStrategy.type")
+    ):
+        yield "leaves OnDelete: its OSDs will restart with no regard to failure domains"
+
+
+def _volumes(was: Workload, now: Workload) -> Iterator[str]:
+    before, after = (
+        {each.name for each in one.references if each.kind == "PersistentVolumeClaim"} for one in (was, now)
+    )
+    if was.kind != "Job" and before - after:
+        yield f"no longer mounts the claim {some(sorted(before - after))}"
+    if at(now.manifest, "spec.volumeClaimTemplates") and (now.replicas or 0) < (was.replicas or 0):
+        yield f"goes from {was.replicas} replicas to {now.replicas}, and each holds data"
+
+
+def _versions(workload: Workload) -> Iterator[tuple[str, str]]:
+    for container in workload.containers:
+        name, _, tag = container.get("image", "").partition("@")[0].rpartition("/")[2].partition(":")
+        # A client tool's release changes nothing that is stored.
+        if "client" not in name and (found := _RELEASE.search(tag)):
+            yield "OpenStack", found[0]
+        elif workload.kind == "StatefulSet" or workload.component in ("osd", "mon"):
+            for store, version in _STORES.items():
+                if name.startswith(store) and (found := version.search(tag)):
+                    yield store, found[0]
+
+
+def _options(comparison: Comparison, pair: Pair) -> Iterator[str]:
+    if pair.ref.kind == "Secret" and _KEYS.search(pair.ref.name) and comparison.config[pair.ref]:
+        yield f"its keys change: {_KEY}"
+    for key in comparison.config.get(pair.ref, ()):
+        if service_reading(key) and key in (files := comparison.new.files(pair.ref)):
+            old, new = options_in(comparison.old.files(pair.ref).get(key, "")), options_in(files[key])
+            sections = {section for section, _ in old} & {section for section, _ in new}
+            for section, name in {**old, **new}:
+                before, after = (side.get((section, name), [""])[-1] for side in (old, new))
+                if name == "enabled_backends" and (gone := _items(before) - _items(after)):
+                    yield f"the backend {some(sorted(gone))} is removed: {_PLACE}"
+                # Outside [DEFAULT], `host` is an address to listen on.
+                elif (
+                    name in OPTIONS
+                    and before != after
+                    and section in (sections if name != "host" else ["DEFAULT"])
+                ):
+                    yield f"[{section}] {name} changes: {OPTIONS[name]}"
+
+
+def _items(value: str) -> set[str]:
+    return {item.strip() for item in value.split(",")} - {""}
+
+
+def _rook(pair: Pair) -> Iterator[str]:
+    if not pair.ref.kind.endswith(_OPERATORS):
+        return
+    old: Any = pair.old.get("spec", {})
+    new: Any = pair.new.get("spec", {})
+    for path in ("cephVersion.image", "image"):
+        tags = (str(at(side, path) or "").rpartition(":")[2] for side in (old, new))
+        version = _STORES["ceph" if "ceph" in path else "mariadb"]
+        before, after = (found[0] if (found := version.search(tag)) else None for tag in tags)
+        if before != after:
+            yield f"version {before or 'unset'} -> {after or 'unset'}: stored data is converted for good"
+    for line in differences(old, new):
+        sizes = re.search(r"replicated\.size: (\d+) -> (\d+)", line)
+        if _DESTRUCTIVE.search(line) or (sizes and int(sizes[2]) < int(sizes[1])):
+            yield f"may lose data: {line}"

@@ -1,0 +1,64 @@
+import re
+
+import pytest
+
+from synth.main import run
+from tests.unit.samples import service, waiting, workload, written
+
+
+def of(chart, name, kind="Deployment", component=None, **waits):
+    labels = {"app": name, "application": chart, "component": component or name}
+    return workload(name, kind, labels=labels, **waiting(**waits))
+
+
+CLOUD = [
+    of("db", "db"),
+    service("db"),
+    of("auth", "auth-sync", "Job", service="db"),
+    of("auth", "auth-api", service="db,elsewhere:cache", jobs="auth-sync"),
+    service("auth-api"),
+    of("vm", "vm-api", service="db,auth-api"),
+    *(of("vm", f"vm-agent-{n}", "DaemonSet", "agent", service="auth-api") for n in range(3)),
+]
+
+
+@pytest.fixture
+def graph(tmp_path, capsys):
+    def graph(objects, *flags):
+        assert run(["graph", str(written(tmp_path / "in.yaml", objects)), *flags]) == 0
+        return capsys.readouterr().out
+
+    return graph
+
+
+def arrows(text):
+    names = dict(re.findall(r'(n\d+)[ (\[]+(?:label=)?"(.*?)"', text))
+    edges = re.findall(r"(n\d+) --?> (.*)", text)
+    return {f"{names[first]} > {names[each]}" for first, rest in edges for each in rest.split(" & ")}
+
+
+@pytest.mark.parametrize("form", ["mermaid", "dot"])
+def test_a_cloud_is_drawn_as_charts_without_implied_arrows(graph, form):
+    assert arrows(graph(CLOUD, f"--format={form}")) == {"db > auth", "cache > auth", "auth > vm"}
+    assert "db > vm" in arrows(graph(CLOUD, f"--format={form}", "--all-edges"))
+
+
+def test_a_chart_is_drawn_as_pods_and_jobs(graph):
+    assert arrows(graph(CLOUD, "--chart=auth")) == {"db > sync", "sync > api", "cache > api"}
+    assert "auth > agent (3 DaemonSets)" in arrows(graph(CLOUD, "--chart=vm"))
+
+
+def test_a_cycle_stays_in_the_drawing(graph):
+    jobs = [of("x", name, "Job", jobs=other) for name, other in ("ab", "bc", "ca")]
+    assert arrows(graph(jobs)) == {"b > a", "c > b", "a > c"}
+
+
+def test_a_name_stays_text(graph):
+    odd = [of("x", "a", service='q"]<b>')]
+    assert '"q#34;#93;#60;b#62;"' in graph(odd)
+    assert r'label="q\"]<b>"' in graph(odd, "--format=dot")
+
+
+def test_an_unknown_chart_is_bad_input(tmp_path, capsys):
+    assert run(["graph", str(written(tmp_path / "in.yaml", CLOUD)), "--chart=aut"]) == 2
+    assert "did you mean `auth`?" in capsys.readouterr().err

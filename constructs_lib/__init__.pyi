@@ -1,5 +1,7 @@
 from .cdk.chart import Component as Component
 from .cdk.site import Site as Site
+from .charts.neutron.construct import Neutron as Neutron
+from .charts.neutron.spec import NeutronSpec as NeutronSpec
 from .charts.nova.construct import Nova as Nova
 from .charts.nova.spec import Archive as Archive
 from .charts.nova.spec import Compute as Compute

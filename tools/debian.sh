@@ -4,6 +4,7 @@ set -eu
 
 packages="bubblewrap iproute2 nftables procps gcc libc6-dev openssl
 mariadb-server rabbitmq-server memcached
+openvswitch-switch ovn-central ovn-host libvirt-daemon libvirt-clients
 ceph-mon ceph-mgr ceph-osd ceph-common radosgw"
 
 missing=""

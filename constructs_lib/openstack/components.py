@@ -115,6 +115,8 @@ class ServiceSpec(Spec):
     """This service's OpenStack release, to upgrade one service at a time."""
     image: Image | None = None
     """The image of all components. A new one runs the schema's migration before any pod."""
+    upgrade_check: bool = True
+    """False lets a new image go ahead without `<service>-status upgrade check`."""
     release_name: DnsLabel | None = None
     """The Helm release whose workloads this chart takes over. It is in their selectors."""
     conf: Conf = {}
@@ -142,3 +144,5 @@ class ApiServiceSpec(ServiceSpec):
     """Creates the service's user in Keystone."""
     ks_endpoints: Job = Job()
     """Enters the service in Keystone's catalog."""
+    smoke_test: Job | None = None
+    """On request: reads from the API once the pods of a new image are ready."""

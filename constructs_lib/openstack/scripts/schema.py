@@ -1,29 +1,39 @@
-"""Run a service's schema migration, and explain the one failure that no retry can mend."""
+"""Migrate a service's schema. An upgrade is checked first; a first install and a rerun are not."""
 
-import subprocess
-
+from constructs_lib.k8s.scripts.kube import call, namespaced
 from constructs_lib.k8s.scripts.program import Settings, Stop, run, say
+from constructs_lib.openstack.scripts.steps import run_steps, status_of
+
+PASSED = (0, 1)
+"""1 is a warning."""
+FAILED = 2
+ADVICE = "the running pods stay as they are; mend what it reports, or set `upgrade_check: false`"
 
 
-def step(command: list[str]) -> None:
-    say(f"running {' '.join(command)}")
-    newer = False
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
-        for line in process.stdout or ():
-            say(line.rstrip("\n"))
-            newer |= "Can't locate revision" in line
-    if process.returncode and newer:
-        raise Stop(
-            "the database's schema is newer than this image's code, and a migration cannot be undone; "
-            "apply the newer image again, or restore a backup from before the upgrade"
-        )
-    if process.returncode:
-        raise Stop(f"{' '.join(command)} exited with {process.returncode}")
+def checked_steps(settings: Settings) -> None:
+    status = status_of(settings["check"])
+    if status == FAILED:
+        raise Stop(f"the upgrade check failed, so the schema is unchanged and {ADVICE}")
+    if status not in PASSED:
+        # Some checks read columns that only the new schema has.
+        say("the upgrade check could not run on this schema, so it runs again after the migration")
+    run_steps(settings)
+    if status not in PASSED and status_of(settings["check"]) not in PASSED:
+        raise Stop(f"the upgrade check failed on the new schema, so {ADVICE}")
 
 
 def main(settings: Settings) -> None:
-    for command in settings["steps"]:
-        step(command)
+    if "record" not in settings:
+        run_steps(settings)
+        return
+    record, image = namespaced(f"configmaps/{settings['record']}"), settings["image"]
+    before = call("GET", record).get("data", {}).get("image", image)
+    if before != image and settings["check"]:
+        say(f"upgrading from {before}")
+        checked_steps(settings)
+    else:
+        run_steps(settings)
+    call("PATCH", record, {"data": {"image": image}})
 
 
 if __name__ == "__main__":

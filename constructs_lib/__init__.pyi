@@ -1,5 +1,12 @@
 from .cdk.chart import Component as Component
 from .cdk.site import Site as Site
+from .charts.ceph_osd.construct import CephOsd as CephOsd
+from .charts.ceph_osd.spec import CephOsdSpec as CephOsdSpec
+from .charts.ceph_osd.spec import Disk as Disk
+from .charts.ceph_osd.spec import OsdGroup as OsdGroup
+from .charts.ceph_osd.spec import PostApply as PostApply
+from .charts.gateway.construct import Gateway as Gateway
+from .charts.gateway.spec import GatewaySpec as GatewaySpec
 from .charts.neutron.construct import Neutron as Neutron
 from .charts.neutron.spec import NeutronSpec as NeutronSpec
 from .charts.nova.construct import Nova as Nova
@@ -8,8 +15,10 @@ from .charts.nova.spec import Compute as Compute
 from .charts.nova.spec import NovaSpec as NovaSpec
 from .charts.nova.spec import RbdDisks as RbdDisks
 from .charts.nova.spec import Ssh as Ssh
+from .k8s.certificates import Tls as Tls
 from .k8s.components import Autoscale as Autoscale
 from .k8s.components import CronJob as CronJob
+from .k8s.components import Daemon as Daemon
 from .k8s.components import Exposure as Exposure
 from .k8s.components import Job as Job
 from .k8s.components import Probe as Probe
@@ -44,6 +53,7 @@ from .openstack.cloud import Cloud as Cloud
 from .openstack.cloud import Database as Database
 from .openstack.cloud import Identity as Identity
 from .openstack.cloud import Images as Images
+from .openstack.cloud import NetworkPolicies as NetworkPolicies
 from .openstack.cloud import Queue as Queue
 from .openstack.components import Agent as Agent
 from .openstack.components import Api as Api
@@ -56,4 +66,7 @@ from .openstack.components import Worker as Worker
 from .openstack.conf import Conf as Conf
 from .openstack.conf import Multi as Multi
 from .openstack.conf import Raw as Raw
+from .openstack.edge import Edge as Edge
+from .openstack.edge import GatewayRef as GatewayRef
+from .openstack.logs import Logging as Logging
 from .spec.errors import SpecError as SpecError

@@ -1,17 +1,15 @@
 """Ties a Job that restarts the pods of `OnDelete` DaemonSets to their final pod templates."""
 
-import hashlib
-import json
-
+from constructs_lib.k8s.names import PREFIX, digest
 from constructs_lib.k8s.types import Json, Manifest
 
-RESTARTS = "cdk8s-openstack.io/restarts"
+RESTARTS = PREFIX + "restarts"
 """On a Job: the label selector of the DaemonSets whose pods it restarts."""
 
-REVISION = "cdk8s-openstack.io/revision"
+REVISION = PREFIX + "revision"
 """On a pod: a hash of what it runs. Unlike `controller-revision-hash`, it ignores where pods may go."""
 
-ROLLOUT = "cdk8s-openstack.io/rollout"
+ROLLOUT = PREFIX + "rollout"
 """On the DaemonSets and on the Job's pod: a hash of all their revisions, a slash, and their number."""
 
 _PLACEMENT = ("affinity", "nodeSelector", "tolerations", "topologySpreadConstraints")
@@ -29,7 +27,7 @@ def stamp(manifests: list[Manifest]) -> None:
                 and labels.items() <= item["metadata"].get("labels", {}).items()
             ]
             revisions = {item["metadata"]["name"]: _revise(item["spec"]["template"]) for item in daemon_sets}
-            rollout = f"{_digest(revisions)}/{len(revisions)}"
+            rollout = f"{digest(revisions, 16)}/{len(revisions)}"
             for item in daemon_sets:
                 item["metadata"].setdefault("annotations", {})[ROLLOUT] = rollout
             _annotations(job["spec"]["template"])[ROLLOUT] = rollout
@@ -39,14 +37,10 @@ def _revise(template: Json) -> str:
     annotations = _annotations(template)
     annotations.pop(REVISION, None)
     runs = {key: value for key, value in template["spec"].items() if key not in _PLACEMENT}
-    annotations[REVISION] = _digest([runs, annotations])
+    annotations[REVISION] = digest([runs, annotations], 16)
     return annotations[REVISION]
 
 
 def _annotations(template: Json) -> dict[str, str]:
     annotations: dict[str, str] = template.setdefault("metadata", {}).setdefault("annotations", {})
     return annotations
-
-
-def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]

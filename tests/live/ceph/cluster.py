@@ -14,6 +14,8 @@ _CONF = """\
 fsid = {fsid}
 mon_host = {address}
 public_addr = {address}
+ms_bind_ipv6 = {ipv6}
+ms_bind_ipv4 = {ipv4}
 run_dir = {folder}
 admin_socket =
 crash_dir = {folder}/crash
@@ -71,12 +73,17 @@ class CephCluster:
         return self
 
     def __exit__(self, *_):
-        for name in list(self._daemons):
-            self.stop(name)
+        for process in self._daemons.values():
+            process.kill()
+            process.wait()
 
     def _start(self):
         self.folder.mkdir(parents=True, exist_ok=True)
-        self.conf.write_text(_CONF.format(fsid=self.fsid, address=self.address, folder=self.folder))
+        ipv6 = ":" in self.address
+        address = f"[{self.address}]" if ipv6 else self.address
+        self.conf.write_text(
+            _CONF.format(fsid=self.fsid, address=address, folder=self.folder, ipv6=ipv6, ipv4=not ipv6)
+        )
         self.keyring_file.touch()
         for name, caps in _KEYS.items():
             options = [word for cap in caps.items() for word in ("--cap", *cap)]
@@ -95,7 +102,7 @@ class CephCluster:
 
     def stop(self, name):
         process = self._daemons.pop(name)
-        process.kill()
+        process.terminate()
         process.wait()
 
     def run(self, program, *words, stdin=None):

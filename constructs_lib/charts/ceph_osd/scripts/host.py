@@ -5,11 +5,18 @@ import hashlib
 import json
 import os
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from constructs_lib.k8s.scripts.program import say
 
 STATE = Path("/var/lib/ceph-osd-host")
+
+
+class Note(NamedTuple):
+    uuid: str
+    id: int | None
+    key: str | None = None
+    """The cephx key of a raw OSD, only until its disk is formatted."""
 
 
 def lock(name: str, what: str) -> int:
@@ -26,18 +33,19 @@ def lock(name: str, what: str) -> int:
     return descriptor
 
 
-def remember(device: str, uuid: str, osd_id: int | None) -> None:
-    draft = _note(device).with_suffix(".new")
+def remember(device: str, note: Note) -> None:
+    draft = _file(device).with_suffix(".new")
+    draft.touch(0o600)
     with draft.open("w") as file:
-        json.dump({"device": device, "uuid": uuid, "id": osd_id}, file)
+        json.dump(note._asdict(), file)
         file.flush()
         os.fsync(file)
-    draft.replace(_note(device))
+    draft.replace(_file(device))
 
 
-def recall(device: str) -> Any:
-    return json.loads(_note(device).read_text()) if _note(device).exists() else {}
+def recall(device: str) -> Note | None:
+    return Note(**json.loads(_file(device).read_text())) if _file(device).exists() else None
 
 
-def _note(device: str) -> Path:
+def _file(device: str) -> Path:
     return STATE / f"{hashlib.sha256(device.encode()).hexdigest()}.json"

@@ -27,7 +27,7 @@ def main(settings: Settings) -> None:
         raise Stop(f"{device} holds osd.{osd.id}, which was destroyed or purged. Erase the disk to reuse it")
     if settings["encrypted"] and not osd.encrypted:
         say(f"warning: osd.{osd.id} was made without encryption, and stays so until its disk is replaced")
-    host.remember(device, osd.uuid, osd.id)
+    host.remember(device, host.Note(osd.uuid, osd.id))
 
     folder = activate(osd, settings)
     shutil.chown(Path(settings["socket"]).parent, "ceph", "ceph")

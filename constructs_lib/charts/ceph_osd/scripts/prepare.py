@@ -13,16 +13,15 @@ from constructs_lib.charts.ceph_osd.scripts.crush import Tree
 from constructs_lib.k8s.scripts.program import Settings, Stop, say
 
 OSDS = Path("/var/lib/ceph/osd")
-# The group keeps the disk open to the OSD when udev gives it back to root.
-AS_CEPH = ("--setuser", "ceph", "--setgroup", "disk")
+# Group 6 is the host's `disk`, which keeps the device open to the OSD when udev gives it back to root.
+AS_CEPH = ("--setuser", "ceph", "--setgroup", "6")
 FORMAT_TIMEOUT = 1800
 
 
 def prepare(ceph: Ceph, settings: Settings) -> None:
     # One at a time on a host, so that two new disks do not pick the same id.
     turn = host.lock("format", "the turn to format")
-    device, uuid = settings["device"], str(uuid4())
-    osd_id = reusable_id(ceph, settings)
+    device, osd = settings["device"], next_osd(ceph, settings)
     for path in filter(None, (device, settings["db"])):
         disk.require_blank(path)
     if settings["encrypted"]:
@@ -31,25 +30,32 @@ def prepare(ceph: Ceph, settings: Settings) -> None:
     say(f"formatting {device}, which is blank")
     # A pod that is deleted now finishes first: nothing here can clean up half an OSD.
     signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})
-    # Noted first, so that a pod that keeps failing does not take a new id at each attempt.
-    host.remember(device, uuid, osd_id)
-    (_format_encrypted if settings["encrypted"] else _format_raw)(ceph, settings, uuid, osd_id)
+    # Noted first, so that a pod that keeps failing tries again with the same id, and not with a new one.
+    host.remember(device, osd)
+    if osd.key:
+        _format_raw(ceph, settings, osd, osd.key)
+    else:
+        _format_encrypted(settings, osd)
     os.close(turn)
     signal.pthread_sigmask(signal.SIG_UNBLOCK, {signal.SIGTERM})
 
 
-def reusable_id(ceph: Ceph, settings: Settings) -> int | None:
-    """The id of a destroyed OSD of this host: the one that this path held, if it is among them."""
+def next_osd(ceph: Ceph, settings: Settings) -> host.Note:
+    """The OSD to make. It takes the id of one that was destroyed on this host, at best on this path."""
     last = host.recall(settings["device"])
     for osd in ceph.osd_map()["osds"]:
-        if osd["uuid"] == last.get("uuid") and not osd["up"] and "destroyed" not in osd["state"]:
+        if last and osd["uuid"] == last.uuid and not osd["up"] and "destroyed" not in osd["state"]:
+            if last.key and "new" in osd["state"] and not settings["encrypted"]:
+                return last._replace(id=osd["osd"])
             raise Stop(
                 f"{settings['device']} is blank, but it held osd.{osd['osd']}, which the cluster still "
                 f"expects. If that disk is gone for good, run `ceph osd destroy {osd['osd']}`"
             )
     tree = Tree(ceph.ask("osd", "tree"))
     free = tree.destroyed(tree.host_bucket(os.environ["NODE_NAME"]), settings["device_class"])
-    return min(free, key=lambda osd_id: osd_id != last.get("id"), default=None)
+    osd_id = last.id if last and last.id in free else min(free, default=None)
+    key = None if settings["encrypted"] else execute("ceph-authtool", "--gen-print-key").strip()
+    return host.Note(str(uuid4()), osd_id, key)
 
 
 def data_folder(osd_id: int, device: str, db: str | None) -> Path:
@@ -65,26 +71,24 @@ def data_folder(osd_id: int, device: str, db: str | None) -> Path:
     return folder
 
 
-def _format_raw(ceph: Ceph, settings: Settings, uuid: str, osd_id: int | None) -> None:
-    key = execute("ceph-authtool", "--gen-print-key").strip()
+def _format_raw(ceph: Ceph, settings: Settings, osd: host.Note, key: str) -> None:
     request = {"cephx_secret": key}
     if settings["device_class"]:
         request["crush_device_class"] = settings["device_class"]
-    reused = [] if osd_id is None else [osd_id]
-    given = ceph.ask("-i", "-", "osd", "new", uuid, *reused, stdin=json.dumps(request))["osdid"]
-    host.remember(settings["device"], uuid, given)
+    reused = [] if osd.id is None else [osd.id]
+    given = ceph.ask("-i", "-", "osd", "new", osd.uuid, *reused, stdin=json.dumps(request))["osdid"]
     folder = data_folder(given, settings["device"], settings["db"])
-    options = ["--id", given, "--osd-uuid", uuid, "--osd-data", folder, "--osd-objectstore", "bluestore"]
+    options = ["--id", given, "--osd-uuid", osd.uuid, "--osd-data", folder, "--osd-objectstore", "bluestore"]
     execute("ceph-osd", "--mkfs", *options, "--keyfile", "-", *AS_CEPH, stdin=key, timeout=FORMAT_TIMEOUT)
 
 
-def _format_encrypted(_: Ceph, settings: Settings, uuid: str, osd_id: int | None) -> None:
+def _format_encrypted(settings: Settings, osd: host.Note) -> None:
     options = {
         "--data": settings["device"],
         "--block.db": settings["db"],
         "--crush-device-class": settings["device_class"],
-        "--osd-fsid": uuid,
-        "--osd-id": osd_id,
+        "--osd-fsid": osd.uuid,
+        "--osd-id": osd.id,
     }
     given = [word for option in options.items() if option[1] is not None for word in option]
     execute("ceph-volume", "lvm", "prepare", "--bluestore", "--dmcrypt", *given, timeout=FORMAT_TIMEOUT)

@@ -74,6 +74,8 @@ class Restart:
 
     def widest_safe_unit(self, now: Snapshot, outdated: list[int]) -> tuple[str, list[int]]:
         tree = Tree(self.ceph.ask("osd", "tree"))
+        if self.domain_type not in {"rack", *(node["type"] for node in tree.nodes.values())}:
+            raise Stop(f"the CRUSH map has no bucket of the type `{self.domain_type}`")
         units = {osd: tree.steps(osd, self.domain_type) for osd in outdated}
         for unit in min(units.values()):
             osds = [osd for osd in outdated if unit in units[osd]]

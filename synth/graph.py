@@ -70,12 +70,14 @@ def build(model: Model, chart: str | None) -> Graph:
             for wait in workload.waits:
                 waiters[wait][box_of(workload)] = None
     for wait, boxes in waiters.items():
-        outside = Box(
-            wait.name or " ".join(dict.fromkeys(dict(wait.labels).values())), "outside", wait.namespace
-        )
+        outside = Box(_name_of(wait), "outside", wait.namespace)
         for first in dict.fromkeys(map(box_of, model.providers(wait))) or (outside,):
             graph[first].update((box, None) for box in boxes if box != first or chart)
     return dict(graph)
+
+
+def _name_of(wait: Wait) -> str:
+    return wait.name or " ".join(dict.fromkeys(value for _, value in wait.labels)) or "(no name)"
 
 
 def _boxes(workloads: list[Workload], chart: str | None) -> Callable[[Workload], Box]:

@@ -3,6 +3,8 @@
 import binascii
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 from constructs_lib.k8s.types import Manifest
@@ -18,7 +20,7 @@ _OWNERS = {
     "cinder": re.compile(r"backends\.conf"),
     "neutron": re.compile(r"(ml2_conf\w*|\w+agent|\w+_plugin)\.ini"),
 }
-_ASSIGNMENT = re.compile(r"([^:=]+)[:=](.*)")
+_ASSIGNMENT = re.compile(r"([^#;:=][^:=]*)[:=](.*)")
 
 
 class Setting(NamedTuple):
@@ -44,6 +46,7 @@ def _decoded(value: str) -> str:
         return value  # A placeholder, such as SOPS leaves.
 
 
+@lru_cache(maxsize=256)
 def service_reading(key: str) -> str | None:
     """The OpenStack service that reads a file of this name through oslo.config."""
     if not key.endswith((".conf", ".ini")) or _NOT_OSLO.search(key):
@@ -55,18 +58,29 @@ def service_reading(key: str) -> str | None:
     return next((service for service, names in _OWNERS.items() if names.fullmatch(key)), None)
 
 
+def sections(text: str) -> list[str]:
+    """An INI file's sections, each without its first bracket."""
+    return f"\n{text}".split("\n[")[1:]
+
+
 def settings(text: str) -> Iterator[Setting]:
     """The assignments of an INI file, as oslo.config reads them. Other lines are passed over."""
-    section = ""
-    for statement in re.split(r"\n(?![ \t]+\S)", text):
-        first, *more = (line.strip() for line in statement.split("\n"))
-        if first.startswith("["):
-            section = first.strip("[]")
-        elif section and not first.startswith(("#", ";")) and (found := _ASSIGNMENT.match(first)):
-            value = found[2].strip()
+    return chain.from_iterable(map(settings_of, sections(text)))
+
+
+@lru_cache(maxsize=1024)
+def settings_of(section: str) -> tuple[Setting, ...]:
+    """Cached, because components and overrides repeat most sections word for word."""
+    heading, *statements = re.split(r"\n(?![ \t]+\S)", section)
+    name, found = heading.partition("\n")[0].rstrip().removesuffix("]"), []
+    for statement in statements:
+        first, *more = statement.split("\n")
+        if assignment := _ASSIGNMENT.match(first):
+            value = assignment[2].strip()
             if value.startswith(("'", '"')) and value[0] == value[-1]:
                 value = value[1:-1]
-            yield Setting(section, found[1].strip(), "\n".join((value, *more)))
+            found.append(Setting(name, assignment[1].strip(), "\n".join((value, *map(str.strip, more)))))
+    return tuple(found)
 
 
 def parsed(texts: Iterable[tuple[str, str]], late: Mapping[tuple[str, str], str] = {}) -> Conf:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Generic, NamedTuple, TypeVar
 
 from constructs_lib.k8s.types import Json, Labels
@@ -33,9 +34,7 @@ class Requirement(NamedTuple):
 
     def __str__(self) -> str:
         """In the syntax of `kubectl --selector`."""
-        values = sorted(self.values)
-        shown = ",".join(values[:3]) + (",..." if len(values) > 3 else "")
-        single = len(values) == 1
+        shown, single = _first_of(self.values), len(self.values) == 1
         ending = {
             "In": f"={shown}" if single else f" in ({shown})",
             "NotIn": f"!={shown}" if single else f" notin ({shown})",
@@ -43,6 +42,12 @@ class Requirement(NamedTuple):
             "Lt": f"<{shown}",
         }
         return ("!" if self.operator == "DoesNotExist" else "") + self.key + ending.get(self.operator, "")
+
+
+@lru_cache(maxsize=64)
+def _first_of(values: frozenset[str]) -> str:
+    """Cached, because each of thousands of nodes may be refused for one list of thousands of hosts."""
+    return ",".join(sorted(values)[:3]) + (",..." if len(values) > 3 else "")
 
 
 def equal_to(labels: Labels | None) -> list[Requirement]:

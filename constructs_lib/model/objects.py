@@ -7,7 +7,7 @@ from functools import cached_property
 from constructs_lib.k8s.names import CREATES
 from constructs_lib.k8s.pods import pod_template
 from constructs_lib.k8s.types import Labels, Manifest
-from constructs_lib.model.config import Setting, files, service_reading, settings
+from constructs_lib.model.config import Setting, files, sections, service_reading, settings_of
 from constructs_lib.model.labels import LabelIndex, equal_to
 from constructs_lib.model.placement import Nodes
 from constructs_lib.model.ref import Ref, ref_of
@@ -80,16 +80,15 @@ class Model:
     @cached_property
     def settings(self) -> dict[tuple[str, Setting], list[list[Ref]]]:
         """Each distinct oslo setting with its service, and the objects that hold it, in batches."""
-        # Overrides repeat most sections word for word, so each is parsed once.
-        sections: dict[tuple[str, str], list[Ref]] = {}
+        held: dict[tuple[str, str], list[Ref]] = {}
         for ref, _ in self.of_kind("ConfigMap", "Secret"):
             for key, text in self.files(ref).items():
                 if service := service_reading(key):
-                    for section in f"\n{text}".split("\n[")[1:]:
-                        sections.setdefault((service, section), []).append(ref)
+                    for section in sections(text):
+                        held.setdefault((service, section), []).append(ref)
         found: dict[tuple[str, Setting], list[list[Ref]]] = {}
-        for (service, section), holders in sections.items():
-            for setting in settings(f"[{section}"):
+        for (service, section), holders in held.items():
+            for setting in settings_of(section):
                 found.setdefault((service, setting), []).append(holders)
         return found
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from constructs_lib.k8s.names import plain_name
 from constructs_lib.model.objects import Model
 from constructs_lib.model.ref import Ref
 
@@ -62,5 +63,5 @@ def prerequisites(model: Model) -> list[Prerequisite]:
         if ref not in present and not (ref.name.startswith("system:") or ref.name == "kube-root-ca.crt"):
             keys, users = found.setdefault(ref, (set(), set()))
             keys.add(key)
-            users.add(user)
+            users.add(user._replace(name=plain_name(model.objects[user])))
     return [Prerequisite(ref, sorted(found[ref][0] - {""}), sorted(found[ref][1])) for ref in sorted(found)]

@@ -101,8 +101,12 @@ class Workload:
         """The objects without which its pods cannot start."""
         return list(needed(self.pod))
 
-    def mounted(self) -> Iterator[File]:
+    @cached_property
+    def mounted(self) -> list[File]:
         """The files that its containers get from ConfigMaps and Secrets among the manifests."""
+        return list(self._mounted())
+
+    def _mounted(self) -> Iterator[File]:
         volumes = {volume["name"]: sources(volume) for volume in self.pod.get("volumes", ())}
         for container in self.all_containers:
             for mount in container.get("volumeMounts", ()):
@@ -118,8 +122,13 @@ class Workload:
     @cached_property
     def files(self) -> dict[str, str]:
         """The text of each mounted file, by its path in the container."""
-        texts = {file.path: self.model.files(file.holder)[file.key] for file in self.mounted()}
+        texts = {file.path: self.model.files(file.holder)[file.key] for file in self.mounted}
         return ByName(f"file of {self.ref}", texts)
+
+    @cached_property
+    def conf_files(self) -> dict[Ref, str]:
+        """Where its oslo config is, with the name of a file in each."""
+        return {file.holder: file.key for file in self.mounted if service_reading(file.key)}
 
     @cached_property
     def conf(self) -> Conf:
@@ -128,7 +137,7 @@ class Workload:
         A value that the pod takes from a Secret reads `<key password of Secret nova-db>`.
         """
         # A service reads `<service>.conf` before the rest.
-        mounted = sorted(self.mounted(), key=lambda file: (".d/" in file.path, len(file.path)))
+        mounted = sorted(self.mounted, key=lambda file: (".d/" in file.path, len(file.path)))
         texts = {file.key: self.model.files(file.holder)[file.key] for file in mounted}
         # Keystone reads `keystone.<domain>.conf` for one domain alone.
         oslo = [(key, text) for key, text in texts.items() if service_reading(key) and key.count(".") == 1]
@@ -137,7 +146,7 @@ class Workload:
 
     def ini(self, key: str) -> Conf:
         """The options of any one mounted INI file, named by its key in the ConfigMap or Secret."""
-        holders = ByName(f"file of {self.ref}", {file.key: file.holder for file in self.mounted()})
+        holders = ByName(f"file of {self.ref}", {file.key: file.holder for file in self.mounted})
         return parsed([(key, self.model.files(holders[key])[key])])
 
     def tolerates(self, key: str, value: str | None = None, effect: str | None = None) -> bool:

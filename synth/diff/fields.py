@@ -20,7 +20,7 @@ def change(what: str, old: str | None, new: str | None) -> str:
     if old is None:
         return f"+ {what} = {new}"
     if new is None:
-        return f"- {what} (was {old})"
+        return f"- {what} {HIDDEN}" if old == HIDDEN else f"- {what} (was {old})"
     return f"~ {what}: changed {HIDDEN}" if HIDDEN in (old, new) else f"~ {what}: {old} -> {new}"
 
 

@@ -25,7 +25,7 @@ def file_changes(key: str, old: str | None, new: str | None, in_secret: bool) ->
     if key == late.FILE and not in_secret:
         return list(_late(old or "{}", new or "{}"))
     if key.endswith((".conf", ".ini", ".cnf", ".cfg")):
-        lines = list(_options(key, options_in(old or ""), options_in(new or ""), in_secret))
+        lines = list(option_changes(key, options_in(old or ""), options_in(new or ""), in_secret))
     elif key.endswith((".json", ".yaml", ".yml")) and old is not None and new is not None:
         lines = list(_fields(key, old, new, in_secret))
     return lines or [_as_text(key, old, new, in_secret)]
@@ -40,7 +40,7 @@ def options_in(text: str) -> Options:
     return options
 
 
-def _options(key: str, old: Options, new: Options, in_secret: bool) -> Iterator[str]:
+def option_changes(key: str, old: Options, new: Options, in_secret: bool) -> Iterator[str]:
     service = service_reading(key)
     for section, name in {**old, **new}:
         values = old.get((section, name)), new.get((section, name))

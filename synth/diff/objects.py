@@ -1,7 +1,7 @@
 """Objects added, removed and changed, and changes of config."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from constructs_lib.k8s.names import OVERRIDE, PREFIX
 from constructs_lib.k8s.objects import is_kept
@@ -9,17 +9,27 @@ from constructs_lib.k8s.pods import template_path
 from constructs_lib.k8s.types import Json
 from constructs_lib.model.workload import Workload
 from synth.diff.fields import differences
-from synth.diff.files import file_changes
+from synth.diff.files import option_changes
 from synth.diff.pairs import Comparison, Entry
 
 # What follows from other changes: our hashes, OpenStack-Helm's, and the variables behind `late.json`.
 _DERIVED = re.compile(
     rf"{re.escape(PREFIX)}(version|revision|rollout)\b|annotations\.\S+-hash\b|\[config\]\.env\[VALUE_"
 )
+_PADDING = re.compile(r"spec\.jobTemplate\.spec\.template\.spec\.|DuringSchedulingIgnoredDuringExecution")
+_IMAGE = re.compile(r"^~ \w*[cC]ontainers\[[^]]*\]\.image: ")
+_SAME_IMAGE = re.compile(r"^~ image (\S+):([^/\s]+) -> \1:")
 
 
-def is_derived(line: str) -> bool:
-    return bool(_DERIVED.search(line))
+def condensed(lines: Iterable[str]) -> list[str]:
+    """Without what follows from other changes, and with each change of image told once, and first."""
+    told = {}
+    for line in lines:
+        if not _DERIVED.search(line):
+            line = _PADDING.sub("", line)
+            line = _IMAGE.sub("~ image ", line)
+            told[_SAME_IMAGE.sub(r"~ image \1: \2 -> ", line)] = None
+    return sorted(told, key=lambda line: not line.startswith("~ image "))
 
 
 def added(comparison: Comparison) -> Iterator[Entry]:
@@ -44,9 +54,7 @@ def changed(comparison: Comparison) -> Iterator[Entry]:
         for field in ("data", "stringData", "binaryData") if ref.kind in ("ConfigMap", "Secret") else ():
             old, new = _without(old, (field,)), _without(new, (field,))
         lines = differences(_without(old, ("metadata", "name")), _without(new, ("metadata", "name")))
-        if told := [
-            line.replace("spec.jobTemplate.spec.template.spec.", "") for line in lines if not is_derived(line)
-        ]:
+        if told := condensed(lines):
             yield Entry(ref, told)
 
 
@@ -64,19 +72,26 @@ def config(comparison: Comparison) -> Iterator[Entry]:
         for each in comparison.new.workloads.values()
         if each.kind == "DaemonSet" and OVERRIDE not in each.labels
     }
-    for ref, old, _, _, now in comparison.pairs:
-        default = defaults.get((now.chart, now.component)) if now and OVERRIDE in now.labels else None
-        if now and default and not old and (lines := _against(default, now)):
+    # Config that is in another object than before has no old version of its own to be compared with.
+    for ref, _, _, was, now in comparison.pairs:
+        if not now or ref.kind.endswith("Job"):
+            continue
+        if was:
+            if was.conf_files.keys() != now.conf_files.keys() and (lines := _between(was, now)):
+                yield Entry(ref, lines)
+        elif (default := defaults.get((now.chart, now.component))) and (lines := _between(default, now)):
             yield Entry(ref, [f"is new, and differs from {default.name} in:", *lines])
 
 
-def _against(default: Workload, override: Workload) -> list[str]:
-    return list(
-        dict.fromkeys(
-            line
-            for path, holder, key in override.mounted()
-            for line in file_changes(
-                key, default.files.get(path), override.files[path], holder.kind == "Secret"
-            )
-        )
+def _between(one: Workload, other: Workload) -> list[str]:
+    holders = one.conf_files | other.conf_files
+    old, new = (
+        {
+            (section, name): [value] if isinstance(value, str) else value
+            for section, options in each.conf.items()
+            for name, value in options.items()
+        }
+        for each in (one, other)
     )
+    in_secret = any(holder.kind == "Secret" for holder in holders)
+    return list(option_changes(min(holders.values(), key=len), old, new, in_secret)) if holders else []

@@ -7,7 +7,7 @@ from constructs_lib.k8s.pods import references
 from constructs_lib.model.ref import Ref
 from constructs_lib.model.workload import Workload
 from synth.diff.fields import differences
-from synth.diff.objects import is_derived
+from synth.diff.objects import condensed
 from synth.diff.pairs import Comparison, Entry, at
 
 _LONG_RUNNING = ("Deployment", "DaemonSet", "StatefulSet")
@@ -17,7 +17,7 @@ def _config_read(comparison: Comparison, was: Workload, now: Workload) -> list[s
     """The changes in those files and variables of ConfigMaps and Secrets that reach its containers."""
     if not any(Ref(each.kind, now.namespace, each.name) in comparison.config for each in references(now.pod)):
         return []
-    read = {(file.holder, file.key): None for workload in (was, now) for file in workload.mounted()}
+    read = {(file.holder, file.key): None for workload in (was, now) for file in workload.mounted}
     without_volumes = now.pod.copy()
     without_volumes["volumes"] = []
     for kind, name, keys, _ in references(without_volumes):
@@ -32,11 +32,11 @@ def _reasons(comparison: Comparison, was: Workload, now: Workload) -> list[str]:
     lines = [*differences(was.pod, now.pod), *metadata]
     if not lines:
         return []
-    told = _config_read(comparison, was, now) + [line for line in lines if not is_derived(line)]
+    told = _config_read(comparison, was, now) + condensed(lines)
     hashes = dict.fromkeys(
         line[2:].split(": ")[0].split(" ")[0].removeprefix("annotations.") for line in lines
     )
-    return told or [f"~ only a hash of something else: {some(hashes)}"]
+    return told or [f"~ only in: {some(hashes)}"]
 
 
 def _rolled(comparison: Comparison, on_delete: bool) -> Iterator[Entry]:
@@ -46,7 +46,7 @@ def _rolled(comparison: Comparison, on_delete: bool) -> Iterator[Entry]:
         waits = at(new, "spec.updateStrategy.type") == "OnDelete"
         if waits == on_delete and (reasons := _reasons(comparison, was, now)):
             if ref.kind == "DaemonSet" and (lost := lost_hosts(was, now)):
-                reasons.append(f"! its pods on {some(lost, 10)} are deleted at once")
+                reasons.insert(0, f"! its pods on {some(lost, 10)} are deleted at once")
             yield Entry(ref, reasons)
 
 

@@ -10,6 +10,7 @@ from constructs_lib.model.ref import Ref
 from synth.diff.pairs import Entry
 
 NAMES_SHOWN = 30
+REASONS_SHOWN = 12
 
 
 class Section(NamedTuple):
@@ -23,6 +24,8 @@ class Section(NamedTuple):
         for ref, lines in self.entries:
             alike.setdefault(tuple(lines), {}).setdefault(ref._replace(name=""), []).append(ref.name)
         for said, kinds in alike.items():
+            if self.id in ("restarts", "on_delete", "jobs") and (more := len(said) - REASONS_SHOWN) > 1:
+                said = (*said[:REASONS_SHOWN], f"and {more} more changes, which `--format json` lists")
             yield [str(kind._replace(name=some(names, NAMES_SHOWN))) for kind, names in kinds.items()], said
 
 

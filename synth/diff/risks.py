@@ -7,10 +7,8 @@ from typing import Any
 
 from constructs_lib.checks.rule import some
 from constructs_lib.k8s.objects import is_kept
-from constructs_lib.model.config import service_reading
 from constructs_lib.model.workload import Workload
 from synth.diff.fields import differences
-from synth.diff.files import options_in
 from synth.diff.pairs import Comparison, Entry, Pair, at
 from synth.diff.pods import lost_hosts
 
@@ -33,6 +31,7 @@ OPTIONS = {
     **dict.fromkeys(("host", "backend_host", "cluster"), _OWNER),
     **dict.fromkeys(("kek", "auth_encryption_key"), _KEY),
 }
+_NAMED = re.compile(rf"\] ({'|'.join(OPTIONS)}|enabled_backends)\b")
 
 _RELEASE = re.compile(r"(?<![\d.])20\d\d\.[12](?![\d.])|\b(?:victoria|wallaby|xena|yoga|zed)\b")
 # Programs that convert their files, and the part of a tag that says so.
@@ -58,9 +57,11 @@ def risks(comparison: Comparison) -> Iterator[Entry]:
     charts = {each.chart for each in comparison.old.workloads.values()}
     for pair in comparison.pairs:
         ref, old, new, was, now = pair
-        lines = [*_removal(pair)] if not new else [*_options(comparison, pair), *_rook(pair)] if old else []
+        lines = [*_removal(pair)] if not new else [*_rook(pair)] if old else []
+        if ref.kind == "Secret" and _KEYS.search(ref.name) and comparison.config.get(ref):
+            lines.append(f"its keys change: {_KEY}")
         if was and now:
-            lines += (*_osd(was, now), *_volumes(was, now))
+            lines += (*_osd(was, now), *_volumes(was, now), *_options(comparison, was, now))
         for what, version in _versions(now) if now else ():
             if now and (before := versions.get((ref.namespace, now.chart, what))) and version not in before:
                 lines.append(f"{what} {some(sorted(before))} -> {version}: stored data is converted for good")
@@ -136,24 +137,24 @@ def _versions(workload: Workload) -> Iterator[tuple[str, str]]:
                     yield store, found[0]
 
 
-def _options(comparison: Comparison, pair: Pair) -> Iterator[str]:
-    if pair.ref.kind == "Secret" and _KEYS.search(pair.ref.name) and comparison.config[pair.ref]:
-        yield f"its keys change: {_KEY}"
-    for key in comparison.config.get(pair.ref, ()):
-        if service_reading(key) and key in (files := comparison.new.files(pair.ref)):
-            old, new = options_in(comparison.old.files(pair.ref).get(key, "")), options_in(files[key])
-            sections = {section for section, _ in old} & {section for section, _ in new}
-            for section, name in {**old, **new}:
-                before, after = (side.get((section, name), [""])[-1] for side in (old, new))
-                if name == "enabled_backends" and (gone := _items(before) - _items(after)):
-                    yield f"the backend {some(sorted(gone))} is removed: {_PLACE}"
-                # Outside [DEFAULT], `host` is an address to listen on.
-                elif (
-                    name in OPTIONS
-                    and before != after
-                    and section in (sections if name != "host" else ["DEFAULT"])
-                ):
-                    yield f"[{section}] {name} changes: {OPTIONS[name]}"
+def _options(comparison: Comparison, was: Workload, now: Workload) -> Iterator[str]:
+    moved = was.conf_files.keys() != now.conf_files.keys()
+    changes = str([comparison.config.get(holder) for holder in now.conf_files])
+    if now.kind.endswith("Job") or not (moved or _NAMED.search(changes)):
+        return
+    for section in (each for each in was.conf if each in now.conf):
+        old, new = was.conf[section], now.conf[section]
+        if gone := _items(str(old.get("enabled_backends", ""))) - _items(
+            str(new.get("enabled_backends", ""))
+        ):
+            yield f"the backend {some(sorted(gone))} is removed: {_PLACE}"
+        for name, risk in OPTIONS.items():
+            before, after = (str(side.get(name, "")) for side in (old, new))
+            # Between two tools, what one writes down the other may leave out, or find as the pod starts.
+            comparable = not moved or (before and after and ("<" in before) == ("<" in after))
+            # Outside [DEFAULT], `host` is an address to listen on.
+            if before != after and comparable and (name != "host" or section == "DEFAULT"):
+                yield f"[{section}] {name} changes: {risk}"
 
 
 def _items(value: str) -> set[str]:

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from constructs_lib.k8s.seal import seal
 from constructs_lib.model.objects import Model
 from synth.diff import compare
 from synth.main import run
@@ -158,10 +159,6 @@ def database(image="mariadb:11.4.2", replicas=3):
     return workload("db", "StatefulSet", container={"image": image}, spec=claims)
 
 
-def cinder(text):
-    return config_map("etc", {"cinder.conf": text})
-
-
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
@@ -177,15 +174,6 @@ def cinder(text):
             secret("keystone-fernet-keys", {"0": "b"}),
             "keys change",
         ),
-        (
-            cinder("[DEFAULT]\nenabled_backends=a,b"),
-            cinder("[DEFAULT]\nenabled_backends=a"),
-            "backend b is removed",
-        ),
-        (cinder("[DEFAULT]\nenabled_backends=a"), cinder("[DEFAULT]\nenabled_backends=a,b"), None),
-        (cinder("[a]\nrbd_pool=one"), cinder("[a]\nrbd_pool=two"), "[a] rbd_pool changes"),
-        (cinder("[a]\nx=1"), cinder("[a]\nx=1\nbackend_host=new"), "[a] backend_host changes"),
-        (cinder("[a]\nx=1"), cinder("[a]\nx=1\n[b]\nbackend_host=new"), None),
         (rook("CephFilesystem"), None, "its operator may delete the data"),
         (
             rook("CephBlockPool", replicated={"size": 3}),
@@ -212,6 +200,25 @@ def test_risks_in_any_manifests(report, old, new, words):
     assert words in str(risks) if words else risks is None
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("[DEFAULT]\nenabled_backends=a,b", "[DEFAULT]\nenabled_backends=a", "the backend b is removed"),
+        ("[DEFAULT]\nenabled_backends=a", "[DEFAULT]\nenabled_backends=a,b", None),
+        ("[a]\nrbd_pool=one", "[a]\nrbd_pool=two", "[a] rbd_pool changes"),
+        ("[a]\nx=1", "[a]\nx=1\nbackend_host=new", "[a] backend_host changes"),
+        ("[a]\nx=1", "[a]\nx=1\n[b]\nbackend_host=new", None),
+    ],
+)
+def test_options_by_which_a_service_finds_its_data(report, old, new, words):
+    def side(text):
+        etc = config_map("etc", {"cinder.conf": text})
+        return seal([etc, workload("volume", **mounting(etc))])
+
+    risks = report(side(old), side(new)).get("risks")
+    assert words in str(risks) if words else risks is None
+
+
 def test_config_in_a_secret_is_read_option_by_option(report):
     def side(ratio, password):
         text = f"[DEFAULT]\ncpu_allocation_ratio={ratio}\nacme={password}\n[neutron]\npassword={password}"
@@ -222,6 +229,15 @@ def test_config_in_a_secret_is_read_option_by_option(report):
         "~ nova.conf [DEFAULT] acme: changed (hidden)",
         "~ nova.conf [neutron] password: changed (hidden)",
     ]
+
+
+def test_config_that_moves_out_of_a_secret_is_still_compared(report):
+    old = secret("etc", {"nova.conf": "[DEFAULT]\ndebug=true\nacme=hunter2\ncompute_driver=x"})
+    new = config_map("conf", {"nova.conf": "[DEFAULT]\ndebug = false\ncompute_driver = x"})
+    sides = ([each, workload("a", **mounting(each))] for each in (old, new))
+    assert report(*sides)["config"] == {
+        "a": ["~ nova.conf [DEFAULT] debug: true -> false", "- nova.conf [DEFAULT] acme (hidden)"]
+    }
 
 
 def places_of(password):
@@ -309,7 +325,7 @@ def test_the_text_form(diff):
         1,
         "Pods restart (2)\n"
         "  Deployment cloud/a, b\n"
-        "    ~ containers[main].image: example/app:1 -> example/app:2\n\n"
+        "    ~ image example/app: 1 -> 2\n\n"
         "Removed (1)\n"
         "  Service cloud/gone\n",
     )

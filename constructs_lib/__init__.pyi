@@ -7,6 +7,14 @@ from .charts.ceph_osd.spec import OsdGroup as OsdGroup
 from .charts.ceph_osd.spec import PostApply as PostApply
 from .charts.gateway.construct import Gateway as Gateway
 from .charts.gateway.spec import GatewaySpec as GatewaySpec
+from .charts.kubernetes_scheduler.construct import KubernetesScheduler as KubernetesScheduler
+from .charts.kubernetes_scheduler.spec import Anchor as Anchor
+from .charts.kubernetes_scheduler.spec import KubernetesSchedulerSpec as KubernetesSchedulerSpec
+from .charts.kubernetes_scheduler.spec import SchedulerProfile as SchedulerProfile
+from .charts.mariadb.construct import Mariadb as Mariadb
+from .charts.mariadb.spec import MariadbSpec as MariadbSpec
+from .charts.memcached.construct import Memcached as Memcached
+from .charts.memcached.spec import MemcachedSpec as MemcachedSpec
 from .charts.neutron.construct import Neutron as Neutron
 from .charts.neutron.spec import NeutronSpec as NeutronSpec
 from .charts.nova.construct import Nova as Nova
@@ -15,6 +23,8 @@ from .charts.nova.spec import Compute as Compute
 from .charts.nova.spec import NovaSpec as NovaSpec
 from .charts.nova.spec import RbdDisks as RbdDisks
 from .charts.nova.spec import Ssh as Ssh
+from .charts.rabbitmq.construct import Rabbitmq as Rabbitmq
+from .charts.rabbitmq.spec import RabbitmqSpec as RabbitmqSpec
 from .k8s.certificates import Tls as Tls
 from .k8s.components import Autoscale as Autoscale
 from .k8s.components import CronJob as CronJob
@@ -26,6 +36,7 @@ from .k8s.components import Probes as Probes
 from .k8s.components import Rollout as Rollout
 from .k8s.components import SecretRef as SecretRef
 from .k8s.resources import Requirements as Requirements
+from .k8s.storage import Storage as Storage
 from .k8s.types import Manifest as Manifest
 from .k8s.types import PodSpec as PodSpec
 from .mixins.annotations import Annotations as Annotations

@@ -1,0 +1,73 @@
+"""What RabbitMQ is made of."""
+
+from constructs_lib.charts.rabbitmq.spec import RabbitmqSpec
+from constructs_lib.k8s.chart import Rendered
+from constructs_lib.k8s.credentials import with_credentials
+from constructs_lib.k8s.objects import manifest
+from constructs_lib.k8s.parts import Health, Pod, Process, config_files
+from constructs_lib.k8s.storage import persistent
+from constructs_lib.openstack.cloud import Cloud, Queue
+from constructs_lib.openstack.standalone import START, admin, standalone
+from constructs_lib.spec.errors import refuse
+
+USER = 999
+CONFIG = "rabbitmq-standalone-config"
+ENVIRONMENT = {
+    # The data belongs to the node's name, so that depends on no pod, namespace or DNS.
+    "RABBITMQ_NODENAME": "rabbit@localhost",
+    # Erlang's cookie goes here. On the volume, the kubelet would give it a mode that Erlang refuses.
+    "HOME": "/tmp",
+    "ERL_EPMD_ADDRESS": "127.0.0.1",
+    # Erlang otherwise sizes a table by the limit of open files, which is a billion under containerd.
+    "ERL_MAX_PORTS": "65536",
+    "RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS": "+sbwt none +sbwtdcpu none +sbwtdio none",
+}
+
+
+def render(spec: RabbitmqSpec, cloud: Cloud) -> Rendered:
+    queue = cloud.queue
+    if queue.hosts:
+        raise refuse("contradicts `cloud.queue`, which names other servers; remove one of the two")
+    chart = cloud.chart("rabbitmq", image=spec.image, user=USER)
+    if spec.server.enabled:
+        files = _files(spec, cloud)
+        labels = chart.labels("standalone")
+        chart.add("server", manifest("v1", "ConfigMap", CONFIG, chart.namespace, labels, data=files))
+        main = Process(
+            name="rabbitmq",
+            command=[START],
+            env={**ENVIRONMENT, "AMQP_PORT": str(queue.port)},
+            ports={"amqp": queue.port, "http": 15672, "metrics": 15692},
+            volumes=[config_files(CONFIG, "/etc/rabbitmq")],
+            # The port opens as the last step of a start. RabbitMQ advises against a liveness probe.
+            health=Health(ready={"tcpSocket": {"port": queue.port}}),
+        )
+        parts = [
+            admin(chart, queue.admin_user, queue.admin_password, Queue().admin_password),
+            persistent(chart, "server", spec.storage, "rabbitmq-standalone", "/var/lib/rabbitmq", size="5Gi"),
+        ]
+        pod = Pod(key="server", main=main, parts=parts, cpu="250m", memory="512Mi", grace=120)
+        standalone(chart, spec.server, pod)
+    return with_credentials(chart, spec.credentials)
+
+
+def _files(spec: RabbitmqSpec, cloud: Cloud) -> dict[str, str]:
+    conf = {
+        "listeners.tcp.default": cloud.queue.port,
+        "management.tcp.ip": cloud.any_address,
+        "prometheus.tcp.ip": cloud.any_address,
+        # Whoever reaches this port with the cookie can run any code, and a single server needs no peer.
+        "distribution.listener.interface": "127.0.0.1",
+        "definitions.import_backend": "local_filesystem",
+        "definitions.local.path": "/tmp/admin.json",
+        "log.console": True,
+        "log.file": False,
+        **spec.conf,
+    }
+    lines = [
+        f"{key} = {str(value).lower() if isinstance(value, bool) else value}\n"
+        for key, value in conf.items()
+        if value is not None
+    ]
+    plugins = dict.fromkeys(["rabbitmq_management", "rabbitmq_prometheus", *spec.plugins])
+    return {"rabbitmq.conf": "".join(lines), "enabled_plugins": f"[{','.join(plugins)}].\n"}

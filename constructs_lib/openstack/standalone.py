@@ -1,0 +1,33 @@
+"""What the single servers of the database and the queue share."""
+
+from msgspec.structs import replace
+
+from constructs_lib.k8s import workloads
+from constructs_lib.k8s.chart import Chart
+from constructs_lib.k8s.components import Daemon, Exposure, SecretRef
+from constructs_lib.k8s.parts import Part, Pod, volume
+from constructs_lib.k8s.types import Json
+
+START = "/opt/start/start"
+"""The chart's `scripts/start.sh`."""
+
+
+def admin(chart: Chart, user: str | SecretRef, password: SecretRef, default: SecretRef) -> Part:
+    """The variables from which the script sets the admin. The default Secret is generated."""
+    if password == default:
+        chart.credential(None, password.secret)
+    origin = f"key {password.key} of Secret {password.secret}"
+    return Part(env={"ADMIN_USER": user, "ADMIN_PASSWORD": password, "ADMIN_ORIGIN": origin})
+
+
+def standalone(chart: Chart, spec: Daemon, pod: Pod, service_fields: Json | None = None) -> None:
+    """One pod behind the Service that has the chart's name.
+
+    Its name and labels are not those of OpenStack-Helm or an operator, whose servers it must not replace.
+    """
+    script = chart.executable(f"constructs_lib.charts.{chart.name}.scripts.start.sh", ["start"])
+    parts = [*pod.parts, Part(volumes=[volume("/opt/start", script, read_only=True)])]
+    pod = replace(pod, name=f"{chart.name}-standalone", label="standalone", parts=parts)
+    # In order, a pod that never got ready would block the update that repairs it.
+    workloads.stateful_set(chart, spec, pod, service=chart.name, fields={"podManagementPolicy": "Parallel"})
+    workloads.service(chart, pod, Exposure(), name=chart.name, fields=service_fields)

@@ -1,0 +1,2 @@
+charts:
+  memcached: {memory_mb: 256, connections: 2048}

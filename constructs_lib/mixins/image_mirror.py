@@ -8,7 +8,10 @@ from constructs_lib.spec.struct import text
 
 
 class ImageMirror(PodMixin):
-    """Replaces the registry of every image, keeps its path and tag, and adds pull secrets."""
+    """Replaces the registry of every image, keeps its path and tag, and adds pull secrets.
+
+    A variable `*_IMAGE` that repeats one of the pod's images follows it, for pods that start other pods.
+    """
 
     registry: Annotated[
         str, text(r"[-\w.:\[\]]+(/[-a-z0-9_.]+)*", "a registry, such as `mirror.example:5000/osh`")
@@ -24,7 +27,11 @@ class ImageMirror(PodMixin):
         return f"{self.registry}/{'library/' if first == 'docker.io' and '/' not in rest else ''}{rest}"
 
     def edit_pod(self, pod: PodSpec) -> None:
+        images = {each["image"] for each in containers(pod)}
         for each in containers(pod):
             each["image"] = self.mirrored(each["image"])
+            for variable in each.get("env") or ():
+                if variable["name"].endswith("_IMAGE") and variable.get("value") in images:
+                    variable["value"] = self.mirrored(variable["value"])
         for name in self.pull_secrets:
             put(pod.setdefault("imagePullSecrets", []), {"name": name}, "name")

@@ -3,10 +3,13 @@
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Literal
 
+from msgspec import Meta
+
 from constructs_lib.k8s.chart import Chart, Defaults
 from constructs_lib.k8s.components import PullPolicy, SecretRef
-from constructs_lib.k8s.names import DnsLabel, DnsName, Host, Image, Port, Word
+from constructs_lib.k8s.names import DnsLabel, DnsName, Host, Image, Network, Port, Word, slug
 from constructs_lib.k8s.types import Labels
+from constructs_lib.openstack.edge import Edge
 from constructs_lib.spec.errors import Problem
 from constructs_lib.spec.struct import Spec, text
 
@@ -20,6 +23,8 @@ Server = Annotated[
 
 CONTROL_NODES = {"openstack-control-plane": "enabled"}
 COMPUTE_NODES = {"openstack-compute-node": "enabled"}
+PRIVATE_SERVICES = ("mariadb", "memcached", "ovn-", "rabbitmq")
+"""How the names start of the Services that are for the cloud's own pods alone."""
 SERVICE_USER = 42424
 """The user of every service's image."""
 
@@ -41,10 +46,17 @@ class Database(Spec):
 
     host: Host | None = None
     """An external server."""
+    operator: DnsLabel | None = None
+    """A MariaDB of mariadb-operator in the cloud's namespace, with Galera or replication."""
     port: Port = 3306
     admin_user: Line = "root"
     """Creates the databases and their users."""
     admin_password: SecretRef = SecretRef(secret="mariadb-root-password")
+    """With `operator`, by default the Secret `<operator>-root`."""
+
+    def problems(self) -> Iterator[Problem]:
+        if self.host and self.operator:
+            yield Problem(("operator",), "contradicts `host`; give one of the two")
 
 
 class Queue(Spec):
@@ -52,6 +64,8 @@ class Queue(Spec):
 
     hosts: list[Host] = []
     """External servers."""
+    operator: DnsLabel | None = None
+    """A RabbitmqCluster of the cluster operator in the cloud's namespace. Its default user is the admin."""
     port: Port = 5672
     management_url: Url | None = None
     """The management API: by default port 15672 of the first host."""
@@ -60,6 +74,14 @@ class Queue(Spec):
     admin_password: SecretRef = SecretRef(secret="rabbitmq-admin-password")
     quorum_queues: bool = True
     """Queues that survive the loss of a server. RabbitMQ cannot change the type of a queue that exists."""
+    notifications_vhost: Word = "notifications"
+    """The virtual host that all services share for notifications."""
+
+    def problems(self) -> Iterator[Problem]:
+        if self.hosts and self.operator:
+            yield Problem(("operator",), "contradicts `hosts`; give one of the two")
+        if self.operator and self.admin_user != "admin" and self.admin_password == Queue().admin_password:
+            yield Problem(("admin_user",), "needs `admin_password`; without both, the operator's is used")
 
 
 class Cache(Spec):
@@ -93,6 +115,16 @@ class Ceph(Spec):
     secret_uuid: Uuid = "457eb676-33da-42ec-9a8c-9293d545c337"
     """The name under which libvirt knows the key for volumes. Guests refer to it, so it must not change."""
 
+    def key(self, client: str) -> SecretRef:
+        return self.keys.get(client) or SecretRef(secret=f"ceph-client-{slug(client)}", key="key")
+
+
+class NetworkPolicies(Spec):
+    """Closes every pod to all but its clients. Outgoing traffic stays open."""
+
+    node_networks: Annotated[list[Network], Meta(min_length=1)]
+    """Where the nodes' addresses are. Agents on the host's network reach the queue from these."""
+
 
 class Cloud(Spec):
     """What charts share."""
@@ -104,6 +136,10 @@ class Cloud(Spec):
     release: Release = "2026.1"
     """The OpenStack release. This default never changes, so only you move a cloud to another one."""
     images: Images = Images()
+    domain: DnsName | None = None
+    """Publishes each API as `<name>.<domain>`. Without it, the APIs are known only inside the cluster."""
+    edge: Edge = Edge()
+    network_policies: NetworkPolicies | None = None
     cluster_domain: DnsName = "cluster.local"
     ip_family: Literal["IPv4", "IPv6"] = "IPv4"
     """That of the pods' addresses, on which the APIs listen."""
@@ -116,8 +152,14 @@ class Cloud(Spec):
     ceph: Ceph = Ceph()
     metadata_secret: SecretRef | None = None
     """With which neutron signs guests' metadata requests for nova: by default generated."""
+    barbican: bool = False
+    """nova, cinder and glance keep the keys of encrypted volumes in barbican."""
+    notifications: bool = False
+    """The services report what they do, for ceilometer. With no reader, the reports pile up in RabbitMQ."""
 
     def problems(self) -> Iterator[Problem]:
+        if self.edge != Edge() and not self.domain:
+            yield Problem(("edge",), "has no effect without a `domain`")
         if self.queue.management_url and not self.queue.hosts:
             yield Problem(("queue", "management_url"), "is for external servers, but `hosts` names none")
 

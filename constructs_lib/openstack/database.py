@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from constructs_lib.k8s.components import Job
 from constructs_lib.k8s.names import address
-from constructs_lib.k8s.parts import Part, Script, ServiceWait
+from constructs_lib.k8s.parts import Part, Script
 from constructs_lib.openstack.components import DatabaseUser, ServiceSpec
 from constructs_lib.openstack.conf import Encoded, late
 from constructs_lib.openstack.etc import Need
+from constructs_lib.openstack.servers import database_server
 from constructs_lib.openstack.service import Service
 from constructs_lib.spec.errors import not_among, refuse
 
@@ -26,16 +27,16 @@ def database(
     option: str = "connection",
 ) -> Need:
     """`sections` gives the database of each config section, and `more` the others to create."""
-    cloud, server = service.cloud, service.cloud.database
+    port, server = service.cloud.database.port, database_server(service.cloud)
     names = {name: account.names.get(name, name) for name in (*sections.values(), *more)}
     for unknown in sorted(account.names.keys() - names.keys()):
         raise refuse(not_among(unknown, names, "database"), "database", "names", unknown)
-    user, host = account.user or service.name, server.host or cloud.host("mariadb")
+    user, host = account.user or service.name, server.hosts[0]
     password = service.credential(account.password, "database-password")
-    running = [] if server.host else [ServiceWait("mariadb")]
+    running = server.waits
     settings = {
         "host": host,
-        "port": server.port,
+        "port": port,
         "admin": server.admin_user,
         "user": user,
         "databases": list(names.values()),
@@ -51,7 +52,7 @@ def database(
         waits=[*running, *created.waits],
         files={PASSWORD_FILE: late("[client]\npassword = ", Encoded(password, "mysql", NOT_ASCII), "\n")},
         conf={
-            section: {option: f"mysql+pymysql://{user}@{address(host, server.port)}/{names[name]}?{query}"}
+            section: {option: f"mysql+pymysql://{user}@{address(host, port)}/{names[name]}?{query}"}
             for section, name in sections.items()
         },
     )

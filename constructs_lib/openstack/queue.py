@@ -1,11 +1,14 @@
 """A service's RabbitMQ: the Job that creates its virtual host, its options, and probes that use it."""
 
+from msgspec.structs import replace
+
 from constructs_lib.k8s.components import Job
 from constructs_lib.k8s.names import address
-from constructs_lib.k8s.parts import Health, Part, Script, ServiceWait
+from constructs_lib.k8s.parts import Health, Part, Script
 from constructs_lib.openstack.components import QueueUser, ServiceSpec
 from constructs_lib.openstack.conf import Encoded, Section, late
 from constructs_lib.openstack.etc import Need
+from constructs_lib.openstack.servers import queue_server
 from constructs_lib.openstack.service import Service
 
 FORBIDDEN = "/"
@@ -14,19 +17,18 @@ FORBIDDEN = "/"
 
 def queue(service: Service[ServiceSpec], account: QueueUser, job: Job) -> Need:
     cloud, server = service.cloud, service.cloud.queue
-    hosts = server.hosts or [cloud.host("rabbitmq")]
+    hosts, running, admin_user, admin_password = queue_server(cloud)
     user, vhost = account.user or service.name, account.vhost or service.name
     password = service.credential(account.password, "queue-password")
-    running = [] if server.hosts else [ServiceWait("rabbitmq")]
     settings = {
         "url": server.management_url or f"http://{address(hosts[0], 15672)}",
         "user": user,
-        "vhost": vhost,
+        "vhosts": sorted({vhost, server.notifications_vhost} if cloud.notifications else {vhost}),
         "origin": f"key {password.key} of Secret {password.secret}",
         "forbidden": FORBIDDEN,
     }
     script = Script("constructs_lib.openstack.scripts.queue", settings)
-    env = {"ADMIN_USER": server.admin_user, "ADMIN_PASSWORD": server.admin_password, "PASSWORD": password}
+    env = {"ADMIN_USER": admin_user, "ADMIN_PASSWORD": admin_password, "PASSWORD": password}
     created = service.set_up(job, "rabbit_init", script, env, [Part(waits=running)])
     url: list[str | Encoded] = []
     for host in hosts:
@@ -39,18 +41,31 @@ def queue(service: Service[ServiceSpec], account: QueueUser, job: Job) -> Need:
     quorum: Section = dict.fromkeys(
         ["rabbit_quorum_queue", "rabbit_transient_quorum_queue", "use_queue_manager"], True
     )
+    notifications: Section = {
+        "driver": "messagingv2",
+        "transport_url": late(*url, f"/{server.notifications_vhost}"),
+    }
     return Need(
         waits=[*running, *created.waits],
         conf={
             "DEFAULT": {"transport_url": late(*url, f"/{vhost}"), "rpc_ping_enabled": True},
             "oslo_messaging_rabbit": quorum if server.quorum_queues else {},
+            "oslo_messaging_notifications": notifications if cloud.notifications else {},
         },
     )
 
 
-def answers_rpc(service: Service[ServiceSpec], topic: str, *, exchange: str = "openstack") -> Health:
-    """Probes that call the worker through the queue. `{host}` in the topic is the worker's host."""
-    arguments = [f"/etc/{service.name}/{service.conf_file}", exchange, topic]
+def telemetry_queue(service: Service[ServiceSpec], account: QueueUser, job: Job) -> Need:
+    """For a service that reads notifications, and so works in their virtual host."""
+    vhost = account.vhost or service.cloud.queue.notifications_vhost
+    return queue(service, replace(account, vhost=vhost), job)
+
+
+def answers_rpc(
+    service: Service[ServiceSpec], topic: str, *, exchange: str = "openstack", server: str = "{host}"
+) -> Health:
+    """Probes that call the worker through the queue. `{host}` in the topic or server is the worker's host."""
+    arguments = [f"/etc/{service.name}/{service.conf_file}", exchange, topic, server]
     ready, alive = (
         Script("constructs_lib.openstack.scripts.rpc_probe", arguments=[probe, *arguments])
         for probe in ("ready", "alive")

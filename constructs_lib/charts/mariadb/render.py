@@ -25,7 +25,7 @@ OPTIONS = {
 
 def render(spec: MariadbSpec, cloud: Cloud) -> Rendered:
     database = cloud.database
-    if database.host:
+    if database.host or database.operator:
         raise refuse("contradicts `cloud.database`, which names another server; remove one of the two")
     chart = cloud.chart("mariadb", image=spec.image, user=USER)
     if spec.server.enabled:

@@ -26,7 +26,7 @@ ENVIRONMENT = {
 
 def render(spec: RabbitmqSpec, cloud: Cloud) -> Rendered:
     queue = cloud.queue
-    if queue.hosts:
+    if queue.hosts or queue.operator:
         raise refuse("contradicts `cloud.queue`, which names other servers; remove one of the two")
     chart = cloud.chart("rabbitmq", image=spec.image, user=USER)
     if spec.server.enabled:

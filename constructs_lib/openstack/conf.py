@@ -7,9 +7,9 @@ from typing import Annotated, Literal, NamedTuple
 
 from constructs_lib.k8s.components import SecretRef
 from constructs_lib.k8s.parts import Field
-from constructs_lib.openstack.catalogue import lookup
+from constructs_lib.openstack.catalogue import lookup, sections
 from constructs_lib.openstack.scripts.oslo_text import Unwritable, written
-from constructs_lib.spec.errors import FieldPath, Problem, refuse
+from constructs_lib.spec.errors import FieldPath, Problem, SpecError, refuse
 from constructs_lib.spec.struct import Spec, text
 
 Scalar = str | bool | int | float
@@ -37,11 +37,11 @@ Conf = Mapping[SectionName, Options]
 """Options by section. None removes an option, a default of the chart's too."""
 
 
-Form = Literal["line", "url", "mysql", "verbatim"]
+Form = Literal["line", "option", "url", "mysql", "verbatim"]
 
 
 class Encoded(NamedTuple):
-    """A Secret's value as part of a line, a URL or a MySQL option file, or as it is.
+    """A Secret's value as part of a line, a whole option, part of a URL or a MySQL option file, or as it is.
 
     The pod stops if it holds a `forbidden` character.
     """
@@ -146,6 +146,21 @@ def literal_secrets(service: str, conf: Conf, *path: str | int) -> Iterator[Prob
         for name, value in options.items():
             if is_literal_secret(service, section, name, value):
                 yield literal_secret((*path, section, name))
+
+
+def section_problems(service: str, field: str, named: Mapping[str, Options]) -> Iterator[Problem]:
+    """What is wrong in a field whose entries, with their `options`, become sections, such as backends."""
+    taken = {each.lower() for each in sections(service)} if named else set()
+    for name, options in named.items():
+        if name.lower() in taken:
+            yield Problem((field, name), f"{service}'s config has a section of this name; choose another")
+        taken.add(name.lower())
+        problems = list(literal_secrets(service, {name: options}))
+        try:
+            write(service, {name: options})
+        except SpecError as error:
+            problems += error.problems
+        yield from (each._replace(path=(field, name, "options", each.path[-1])) for each in problems)
 
 
 def literal_secret(path: FieldPath) -> Problem:

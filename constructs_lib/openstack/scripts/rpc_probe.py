@@ -21,7 +21,7 @@ def finish(failure: str = "") -> NoReturn:
     os._exit(bool(failure))
 
 
-def main(probe: str, conf_file: str, exchange: str, topic: str) -> None:
+def main(probe: str, conf_file: str, exchange: str, topic: str, server: str) -> None:
     unreachable = "RabbitMQ does not answer" if probe == "ready" else ""
     threading.Timer(SECONDS, finish, [unreachable]).start()
     # The reply queue is named after the process, and each probe needs one of its own.
@@ -31,7 +31,8 @@ def main(probe: str, conf_file: str, exchange: str, topic: str) -> None:
     conf(["--config-file", conf_file])
     oslo_messaging.set_transport_defaults(exchange)
     transport = oslo_messaging.get_rpc_transport(conf)
-    target = oslo_messaging.Target(topic=topic.replace("{host}", conf.host), server=conf.host)
+    topic, server = (each.replace("{host}", conf.host) for each in (topic, server))
+    target = oslo_messaging.Target(topic=topic, server=server)
     client = oslo_messaging.get_rpc_client(
         transport, target, timeout=SECONDS / 2 if probe == "alive" else 8, retry=1
     )

@@ -4,12 +4,12 @@ A compute service is never deleted, since its servers and its place in placement
 """
 
 import sys
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from constructs_lib.k8s.scripts.program import Settings, run, say
+from constructs_lib.openstack.scripts.silence import long_silent
 
-SILENCE = timedelta(minutes=30)
 REPORTING = ("nova-conductor", "nova-scheduler")
 
 
@@ -19,15 +19,8 @@ def last_seen(service: Any) -> datetime:
 
 
 def gone(services: list[Any]) -> list[Any]:
-    """Those that fell silent long before another of their kind reported.
-
-    Going by the clock instead would take running services too, after the database had been away.
-    """
-    result = []
-    for binary in REPORTING:
-        own = [each for each in services if each.binary == binary]
-        result += [each for each in own if max(map(last_seen, own)) - last_seen(each) > SILENCE]
-    return result
+    kinds = ([each for each in services if each.binary == binary] for binary in REPORTING)
+    return [each for kind in kinds for each in long_silent(kind, last_seen)]
 
 
 def main(_: Settings) -> None:

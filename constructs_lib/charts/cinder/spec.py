@@ -1,0 +1,203 @@
+"""The settings of cinder."""
+
+from collections.abc import Iterator, Mapping
+from typing import Annotated
+
+from constructs_lib.k8s.components import CronJob, Job, Positive, SecretRef
+from constructs_lib.k8s.names import AbsolutePath, Host, Word
+from constructs_lib.openstack.cloud import Line, Url
+from constructs_lib.openstack.components import Api, ApiServiceSpec, Network, QueueUser, Worker
+from constructs_lib.openstack.conf import Options, section_problems
+from constructs_lib.spec.errors import Problem, not_among
+from constructs_lib.spec.struct import Spec, text
+
+ServiceHost = Annotated[str, text(r"\w[-\w.:]*", "a name of letters, digits, `-`, `_`, `.` and `:`", 128)]
+Driver = Annotated[str, text(r"\w+(\.\w+)+", "a Python class with its module")]
+LockUrl = Annotated[
+    str,
+    text(r"(?!file:|ipc:)[a-z][\w+]*://[^\s@]+", "the URL of a lock server, with no password in it"),
+]
+
+
+class Backend(Spec, tag_field="type"):
+    """What every backend has."""
+
+    backend_name: Line | None = None
+    """What volume types ask for: by default its own name. Backends with one name share the volumes."""
+    options: Options = {}
+    """More options for its section of `cinder.conf`. Only the pod that serves it gets them."""
+
+
+class RbdBackend(Backend, tag="rbd"):
+    """A pool of the cloud's Ceph cluster."""
+
+    pool: Word = "cinder.volumes"
+    user: Word = "cinder"
+    """The Ceph client."""
+
+
+class NfsBackend(Backend, tag="nfs"):
+    """Files on an NFS export."""
+
+    server: Host
+    path: AbsolutePath
+    mount_options: Line | None = None
+
+
+class LvmBackend(Backend, tag="lvm"):
+    """A volume group on one node, exported by iSCSI. It gets a Deployment of its own there."""
+
+    node: Word
+    """The value of the node's label `kubernetes.io/hostname`."""
+    volume_group: Word = "cinder-volumes"
+    """It must exist."""
+    network: Network | None = None
+    """Where the iSCSI target listens: by default on the Node's address."""
+
+
+class DriverBackend(Backend, tag="driver"):
+    """Any other driver, set up by `options`."""
+
+    driver: Driver
+    privileged: bool = True
+    """Most drivers attach a volume to their own host to copy an image. False is for one that never does."""
+
+
+AnyBackend = RbdBackend | NfsBackend | LvmBackend | DriverBackend
+
+
+class VolumeCluster(Spec):
+    """Several cinder-volume pods that serve the same backends at once."""
+
+    locks: LockUrl | SecretRef
+    """The tooz URL of the lock server, such as `etcd3+http://etcd:2379`, or a Secret that holds it."""
+    name: ServiceHost = "cinder-volume"
+    """Volumes belong to this name, so it must not change."""
+
+
+class RbdBackups(Spec, tag_field="type", tag="rbd"):
+    """Backups in a pool of the cloud's Ceph cluster."""
+
+    pool: Word = "cinder.backups"
+    user: Word = "cinderbackup"
+    """The Ceph client."""
+
+
+class SwiftBackups(Spec, tag_field="type", tag="swift"):
+    """Backups in each user's own account of the catalog's object store."""
+
+
+class S3Backups(Spec, tag_field="type", tag="s3"):
+    """Backups in an S3 bucket."""
+
+    url: Url
+    bucket: Word = "volumebackups"
+    access_key: SecretRef
+    secret_key: SecretRef
+
+
+class NfsBackups(Spec, tag_field="type", tag="nfs"):
+    """Backups on an NFS export."""
+
+    server: Host
+    path: AbsolutePath
+
+
+class Backup(Worker):
+    """cinder-backup: one pod."""
+
+    target: RbdBackups | SwiftBackups | S3Backups | NfsBackups | None = None
+    """Where backups go: by default to Ceph if a backend is RBD, else to Swift."""
+
+
+class VolumeType(Spec):
+    """A volume type. What is unset here is left as it is."""
+
+    backend: Line | None = None
+    """The `backend_name` of the backends that hold its volumes."""
+    description: Line | None = None
+    public: bool | None = None
+    """Whether every project can use it. A new type is public."""
+    properties: Mapping[Line, Line] = {}
+    """Its extra specs."""
+
+
+class Purge(CronJob):
+    """Deletes the database rows of deleted volumes for good."""
+
+    after_days: Positive = 30
+
+
+class CinderSpec(ApiServiceSpec):
+    """OpenStack Block Storage."""
+
+    backends: Mapping[Word, AnyBackend] = {}
+    """By name. Volumes belong to the name, so it must not change. With none, one RBD backend, `rbd1`."""
+    host: ServiceHost = "cinder-volume-worker"
+    """What the volume and backup services call themselves. Volumes belong to it, so it must not change."""
+    cluster: VolumeCluster | None = None
+    """Needed for more than one replica of `volume`, which then is a StatefulSet."""
+    volume_types: Mapping[Line, VolumeType] | None = None
+    """Created and updated, never deleted. By default there is one for each `backend_name`."""
+    api: Api = Api()
+    scheduler: Worker = Worker()
+    volume: Worker = Worker()
+    """One pod, or two in a `cluster`."""
+    backup: Backup = Backup()
+    queue: QueueUser = QueueUser()
+    rabbit_init: Job = Job()
+    """Creates the virtual host and its user."""
+    internal_tenant: Job = Job()
+    """Creates the project and user `internal_cinder`, which own the cache of images."""
+    bootstrap: Job = Job()
+    """Sets up the volume types, and lifts the quota of the internal tenant."""
+    online_migrations: Job = Job()
+    """Migrates the data, once every pod runs the new image."""
+    volume_usage_audit: CronJob = CronJob()
+    """Sends a notification for each volume, snapshot and backup, every hour."""
+    service_cleaner: CronJob = CronJob()
+    """Removes the records of schedulers that are gone, every hour."""
+    purge: Purge | None = None
+    """On request, every night."""
+
+    @property
+    def all_backends(self) -> Mapping[str, AnyBackend]:
+        return self.backends or {"rbd1": RbdBackend()}
+
+    @property
+    def backend_names(self) -> list[str]:
+        return sorted({each.backend_name or name for name, each in self.all_backends.items()})
+
+    def problems(self) -> Iterator[Problem]:
+        options = {name: each.options for name, each in self.backends.items()}
+        yield from section_problems("cinder", "backends", options)
+        for name, kind in (self.volume_types or {}).items():
+            if kind.backend and kind.backend not in self.backend_names:
+                message = not_among(kind.backend, self.backend_names, "backend name")
+                yield Problem(("volume_types", name, "backend"), message)
+        for option, field in (("host", "host"), ("cluster", "cluster"), ("enabled_backends", "backends")):
+            for path, conf in ((("conf",), self.conf), (("volume", "conf"), self.volume.conf)):
+                if option in conf.get("DEFAULT", {}):
+                    yield Problem((*path, "DEFAULT", option), f"follows from `{field}`; set that instead")
+        yield from _alone(self.backup, "backup", "raise `backup_workers` in its `conf` instead")
+        if not self.cluster:
+            yield from _alone(self.volume, "volume", "set `cluster`, with a lock server")
+            return
+        if self.volume.autoscale:
+            yield Problem(
+                ("volume", "autoscale"), "could stop a pod in the middle of its work; set `replicas`"
+            )
+        for name, backend in self.backends.items():
+            if isinstance(backend, NfsBackend | LvmBackend):
+                yield Problem(("backends", name), "cinder cannot run this driver in a `cluster`")
+
+
+def _alone(worker: Worker, key: str, remedy: str) -> Iterator[Problem]:
+    """On starting, a service fails or redoes all unfinished work under its name, another pod's too."""
+    for path, several in {
+        ("replicas",): (worker.replicas or 0) > 1,
+        ("autoscale",): worker.autoscale is not None,
+        ("rollout", "strategy"): worker.rollout.strategy == "RollingUpdate",
+    }.items():
+        if several:
+            yield Problem((key, *path), f"two pods of one name would undo each other's work; {remedy}")

@@ -44,6 +44,14 @@ Host = Annotated[
 ]
 Image = Annotated[str, text(r"[a-zA-Z0-9\[][-\w.:/@\[\]]*", "an image, such as `registry/name:tag`")]
 Port = Annotated[int, msgspec.Meta(ge=1, le=65535)]
+Network = Annotated[
+    str,
+    text(
+        r"((25[0-5]|2[0-4]\d|1?\d?\d)\.){3}(25[0-5]|2[0-4]\d|1?\d?\d)/(3[0-2]|[12]?\d)"
+        r"|[0-9a-fA-F]*:[0-9a-fA-F:]+/(12[0-8]|1[01]\d|\d?\d)",
+        "a network, such as `192.0.2.0/24`",
+    ),
+]
 AbsolutePath = Annotated[str, text(r"/[^\x00-\x1f]*", "an absolute path")]
 
 

@@ -13,24 +13,18 @@ from constructs_lib.k8s.components import (
     SecretRef,
 )
 from constructs_lib.k8s.names import DnsLabel, Image
+from constructs_lib.k8s.names import Network as Network
 from constructs_lib.k8s.node_groups import overlaps
 from constructs_lib.k8s.resources import Requirements
 from constructs_lib.openstack.cloud import Line, Release
 from constructs_lib.openstack.conf import Conf, Scalar
+from constructs_lib.openstack.logs import Logging
 from constructs_lib.spec.errors import Problem
 from constructs_lib.spec.struct import Spec, text
 
 SqlName = Annotated[str, text(r"[A-Za-z0-9_-]{1,32}", "up to 32 letters, digits, `_` and `-`")]
 FileName = Annotated[
     str, text(r"\w[-\w.]*(/\w[-\w.]*)*", "a relative path of letters, digits, `-`, `_` and `.`", 200)
-]
-Network = Annotated[
-    str,
-    text(
-        r"((25[0-5]|2[0-4]\d|1?\d?\d)\.){3}(25[0-5]|2[0-4]\d|1?\d?\d)/(3[0-2]|[12]?\d)"
-        r"|[0-9a-fA-F]*:[0-9a-fA-F:]+/(12[0-8]|1[01]\d|\d?\d)",
-        "a network, such as `192.0.2.0/24`",
-    ),
 ]
 
 
@@ -123,6 +117,8 @@ class ServiceSpec(Spec):
     """The service's config file, for every component."""
     policy: Mapping[Line, str] = {}
     """Rules that replace the service's default policy."""
+    logging: Logging | None = None
+    """By default oslo.log's own: text, at `INFO`."""
     paste: Mapping[Line, Mapping[Line, Scalar | None]] = {}
     """Changes to the image's paste file, by section. Null removes a key."""
     files: Mapping[FileName, str | SecretRef] = {}

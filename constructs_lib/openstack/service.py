@@ -13,6 +13,7 @@ from constructs_lib.k8s.credentials import with_credentials
 from constructs_lib.k8s.names import OVERRIDE, slug
 from constructs_lib.k8s.node_groups import affinities
 from constructs_lib.k8s.parts import Part, Pod, Process, Script, as_json, host_path, volume
+from constructs_lib.openstack import logs
 from constructs_lib.openstack.cloud import Cloud
 from constructs_lib.openstack.components import Agent, Api, Proxy, ServiceSpec, Worker
 from constructs_lib.openstack.conf import Conf, Late, Layer, literal_secrets, merge, write
@@ -66,7 +67,7 @@ class Service(Generic[S_co]):
         """A Deployment behind the endpoint's Service."""
         if spec.enabled:
             workloads.deployment(self.chart, spec, self.configured(pod, spec.conf, serves_api=serves_api))
-            workloads.service(self.chart, pod, spec.service, name=endpoint.service)
+            endpoint.serve(self.chart, self.cloud, pod, spec.service)
 
     def worker(self, spec: Worker, pod: Pod, *, replicas: int = 2, strategy: str = "RollingUpdate") -> None:
         if spec.enabled:
@@ -106,9 +107,11 @@ class Service(Generic[S_co]):
             own = replace(spec, image=override.image or spec.image, resources=needs)
             add(own, f"{name}-{slug(override.name)}", override.conf, affinity, {OVERRIDE: override.name})
 
-    def job(self, spec: Job, pod: Pod) -> Part:
+    def job(self, spec: Job, pod: Pod, *, creates: Sequence[str] = ()) -> Part:
         """A Job in the service's image, with its config. Returns the wait for it."""
-        return workloads.job(self.chart, spec, self.configured(pod)) if spec.enabled else Part()
+        return (
+            workloads.job(self.chart, spec, self.configured(pod), creates=creates) if spec.enabled else Part()
+        )
 
     def cron_job(self, spec: CronJob | None, pod: Pod, *, schedule: str, deadline: int = 3600) -> None:
         """A CronJob in the service's image, with its config. None is one that was not asked for."""
@@ -131,6 +134,9 @@ class Service(Generic[S_co]):
         """The pod with its `/etc/<service>`. Its ConfigMap is its own, so no other pod restarts with it."""
         spec = self.spec
         needs = [part for part in pod.parts if isinstance(part, Need)]
+        if spec.logging:
+            logging = {"DEFAULT": {"log_config_append": f"/etc/{self.name}/{logs.FILE}"}}
+            needs.append(Need(conf=logging, files={logs.FILE: spec.logging.conf_file(self.name)}))
         shared = merge(self._conf, *(need.conf for need in needs), spec.conf)
         options = merge(
             {section: each for section, each in shared.items() if section.lower() not in omit}, *conf

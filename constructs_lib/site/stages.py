@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 
+from constructs_lib.k8s.isolation import isolate
 from constructs_lib.k8s.objects import copied, manifest, mark
 from constructs_lib.k8s.seal import seal
 from constructs_lib.k8s.types import Manifest
 from constructs_lib.mixins.driver import Group, apply, no_match
-from constructs_lib.openstack.cloud import Cloud
+from constructs_lib.openstack.cloud import PRIVATE_SERVICES, Cloud
 from constructs_lib.site import plugins
 from constructs_lib.site.file import SiteSpec
 from constructs_lib.spec.errors import Problem, SpecError
@@ -20,7 +21,11 @@ OBJECTS = "objects"
 
 def render(name: str, spec: Spec, cloud: Cloud) -> dict[str, list[Manifest]]:
     """A chart's objects by component. No two share a part, so a mixin can edit each in place."""
-    return copied(plugins.render_function(name)(spec, cloud))
+    rendered = copied(plugins.render_function(name)(spec, cloud))
+    if cloud.network_policies:
+        isolate(rendered, PRIVATE_SERVICES, cloud.network_policies.node_networks)
+        return copied(rendered)
+    return rendered
 
 
 def render_site(site: SiteSpec) -> dict[str, dict[str, list[Manifest]]]:

@@ -1,0 +1,1 @@
+"""The Gateway in front of the public APIs."""

@@ -1,0 +1,20 @@
+"""The settings of the Gateway."""
+
+from collections.abc import Mapping
+
+from constructs_lib.k8s.certificates import Tls
+from constructs_lib.k8s.names import DnsName, Host, LabelKey
+from constructs_lib.spec.struct import Spec
+
+
+class GatewaySpec(Spec):
+    """A Gateway for the cloud's `domain`, where the cluster has none to attach to."""
+
+    class_name: DnsName
+    """The GatewayClass of the cluster's implementation."""
+    tls: Tls | None = None
+    """A certificate for `*.<domain>` and `edge.hosts`: by default the Secret `openstack-public-tls`."""
+    addresses: list[Host] = []
+    """IP addresses to ask for."""
+    annotations: Mapping[LabelKey, str] = {}
+    """For what the implementation creates, such as its load balancer."""

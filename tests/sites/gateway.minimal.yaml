@@ -1,0 +1,3 @@
+cloud: {domain: cloud.example.org, edge: {gateway: {}}}
+charts:
+  gateway: {class_name: envoy}

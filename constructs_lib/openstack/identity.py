@@ -22,19 +22,24 @@ def keystone_running(cloud: Cloud) -> Part:
     return Part() if cloud.keystone.url else KEYSTONE.wait
 
 
-def as_admin(
-    service: Service[ServiceSpec], job: Job, key: str, module: str, settings: Json, parts: Sequence[Part] = ()
-) -> Part:
-    """A set-up Job whose script calls APIs through `scripts.api.Admin`. Returns the wait for it."""
-    cloud, admin = service.cloud, service.cloud.keystone
-    login = {
+def admin_login(cloud: Cloud) -> dict[str, str]:
+    """All but the password."""
+    admin = cloud.keystone
+    return {
         "auth_url": auth_url(cloud),
         "username": admin.admin_user,
         "project_name": admin.admin_project,
         "user_domain_name": admin.admin_domain,
         "project_domain_name": admin.admin_domain,
     }
-    script = Script(module, {"admin": login, "region": cloud.region, **settings})
+
+
+def as_admin(
+    service: Service[ServiceSpec], job: Job, key: str, module: str, settings: Json, parts: Sequence[Part] = ()
+) -> Part:
+    """A set-up Job whose script calls APIs through `scripts.api.Admin`. Returns the wait for it."""
+    cloud, admin = service.cloud, service.cloud.keystone
+    script = Script(module, {"admin": admin_login(cloud), "region": cloud.region, **settings})
     env = {"ADMIN_PASSWORD": admin.admin_password}
     return service.set_up(job, key, script, env, [keystone_running(cloud), *parts])
 

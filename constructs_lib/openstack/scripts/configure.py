@@ -7,6 +7,7 @@ import os
 import shutil
 import socket
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import quote
 
@@ -45,6 +46,11 @@ def text_of(piece: str | Settings) -> str:
     if piece["form"] == "verbatim":
         return os.environ[piece["env"]]
     value = checked(piece["env"], piece["origin"], piece["forbidden"])
+    if piece["form"] == "option":
+        try:
+            return written(value)
+        except Unwritable as error:
+            raise Stop(f"{piece['origin']}: {error}") from None
     # PyMySQL takes off one pair of quotes, and reads no escapes.
     return {"line": value, "url": quote(value, safe=""), "mysql": f'"{value}"'}[piece["form"]]
 
@@ -64,6 +70,11 @@ def options_text(sections: Settings) -> str:
 
 def change_paste(folder: Path, changes: Settings) -> None:
     files = sorted(folder.glob("*api-paste.ini"))
+    if not files and (package := find_spec(folder.name)) and package.origin:
+        # Some services keep the file in their package, and prefer a copy beside their config.
+        files = [
+            Path(shutil.copy(each, folder)) for each in Path(package.origin).parent.glob("*/api-paste.ini")
+        ]
     if not files:
         raise Stop(f"the site changes the paste file, but this image has none for {folder}")
     parser = configparser.RawConfigParser()

@@ -1,0 +1,3 @@
+charts:
+  placement:
+    smoke_test: {}

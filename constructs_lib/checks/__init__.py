@@ -13,6 +13,7 @@ from constructs_lib.checks import (
     literal_secret,
     missing_job,
     missing_key,
+    missing_neighbour,
     mount_without_volume,
     no_node,
     removed_api,
@@ -23,7 +24,7 @@ from constructs_lib.checks import (
     unknown_rule,
     wait_without_rights,
 )
-from constructs_lib.checks.rule import Rule, Severity, silenced, some
+from constructs_lib.checks.rule import Rule, Severity, printable, silenced, some
 from constructs_lib.k8s.types import Manifest
 from constructs_lib.model.objects import Model
 from constructs_lib.model.ref import Ref
@@ -46,6 +47,7 @@ RULES: tuple[Rule, ...] = (
     no_node.check,
     too_few_domains.check,
     unknown_host.check,
+    missing_neighbour.check,
     unknown_rule.check,
 )
 
@@ -70,7 +72,7 @@ def findings(model: Model) -> list[Finding]:
         objects: dict[tuple[Severity, str], dict[Ref, None]] = {}
         for ref, message, severity in rule.find(model):
             if rule.id not in silenced(model.objects[ref]):
-                objects.setdefault((severity or rule.severity, message), {})[ref] = None
+                objects.setdefault((severity or rule.severity, printable(message)), {})[ref] = None
         found += (Finding(rule.id, key[0], list(refs), key[1], rule.remedy) for key, refs in objects.items())
     return sorted(found, key=lambda finding: finding.severity)
 

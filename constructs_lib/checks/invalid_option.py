@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from constructs_lib.checks.rule import Fault, in_each, rule
 from constructs_lib.model.objects import Model
+from constructs_lib.model.secrecy import looks_secret
 from constructs_lib.openstack import catalogue
 from constructs_lib.spec.errors import nearest
 
@@ -40,5 +41,6 @@ def check(model: Model) -> Iterator[Fault]:
         option = catalogue.lookup(service, section, name)
         # A value with `$` may be another option's, which is known only in the pod.
         if option and "$" not in value and (wanted := expected(option, value)):
-            shown = "" if option.secret else f" is `{value}`, but" if value else " is empty, but"
+            is_secret = option.secret or looks_secret("", value)
+            shown = "" if is_secret else f" is `{value}`, but" if value else " is empty, but"
             yield from in_each(holders, f"[{section}] {name}{shown} must be {wanted}")

@@ -49,5 +49,10 @@ def some(names: Iterable[object], shown: int = 3) -> str:
     return ", ".join(listed[:shown]) + (f" and {more} more" if more > 0 else "")
 
 
+def printable(text: str) -> str:
+    """What comes from a manifest may hold a line break, or an escape for the terminal."""
+    return text if text.isprintable() else ascii(text)[1:-1]
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"

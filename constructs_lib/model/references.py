@@ -35,7 +35,7 @@ def needed(pod: PodSpec) -> Iterator[Reference]:
     volumes = pod.get("volumes", [])
     used = pod.copy()
     used["volumes"] = [volume for volume in volumes if volume["name"] in mounted]
-    yield from (each for each in references(used) if not each.optional)
+    yield from (each for each in references(used) if each.name and not each.optional)
     for kind, name in (
         *(
             ("PersistentVolumeClaim", each.get("persistentVolumeClaim", {}).get("claimName"))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from constructs_lib.k8s.pods import TEMPLATE_PATHS
 from constructs_lib.k8s.types import Manifest
 from constructs_lib.model.ref import is_built_in
 from constructs_lib.spec.errors import FieldPath, Problem, SpecError
@@ -15,14 +16,14 @@ _METADATA = {"name": str, "namespace": str, "labels": _TEXTS, "annotations": _TE
 _EXPRESSIONS = [{"key!": str, "operator!": str, "values": [str]}]
 _SELECTOR = {"matchLabels": _TEXTS, "matchExpressions": _EXPRESSIONS}
 _AMOUNTS = {"*": re.compile(r"\+?(\d+\.?\d*|\.\d+)([mkMGTPE]|[KMGTPE]i|[eE][-+]?\d\d?)?")}
-_KEY = {"name": str, "key": str, "optional": bool}
-_SOURCE = {**_KEY, "secretName": str, "items": [{"key!": str, "path!": str}]}
-_SOURCES = {"configMap": _SOURCE, "secret": _SOURCE}
+_WHOLE = {"name!": str, "optional": bool}
+_KEY = {**_WHOLE, "key!": str}
+_ITEMS = {"items": [{"key!": str, "path!": str}]}
 _CONTAINER = {
     "name!": str,
     "image": str,
     "env": [{"name!": str, "value": str, "valueFrom": {"configMapKeyRef": _KEY, "secretKeyRef": _KEY}}],
-    "envFrom": [{"configMapRef": _KEY, "secretRef": _KEY}],
+    "envFrom": [{"configMapRef": _WHOLE, "secretRef": _WHOLE}],
     "ports": [{"name": str, "containerPort!": int, "hostPort": int, "hostIP": str, "protocol": str}],
     "resources": {"requests": _AMOUNTS, "limits": _AMOUNTS},
     "securityContext": {"capabilities": {"add": [str]}},
@@ -35,8 +36,9 @@ _POD = {
     "volumes": [
         {
             "name!": str,
-            **_SOURCES,
-            "projected": {"sources": [_SOURCES]},
+            "configMap": _WHOLE | _ITEMS,
+            "secret": {"secretName!": str, **_ITEMS},
+            "projected": {"sources": [{"configMap": _WHOLE | _ITEMS, "secret": _WHOLE | _ITEMS}]},
             "persistentVolumeClaim": {"claimName!": str},
             "hostPath": {"path!": str},
         }
@@ -51,7 +53,7 @@ _POD = {
             _REQUIRED: [{"topologyKey!": str, "labelSelector": _SELECTOR, "namespaces": [str]}]
         },
     },
-    "imagePullSecrets": [_KEY],
+    "imagePullSecrets": [{"name": str}],
     "nodeSelector": _TEXTS,
     "overhead": _AMOUNTS,
     "tolerations": [dict.fromkeys(("key", "operator", "value", "effect"), str)],
@@ -73,10 +75,7 @@ _ROLE = {
 _NAMED = {"kind!": str, "name!": str, "namespace": str}
 _DATA = {"data": _TEXTS, "stringData": _TEXTS, "binaryData": _TEXTS}
 _KINDS: dict[str, dict[str, Any]] = {
-    **{
-        kind: {"spec!": _CONTROLLER}
-        for kind in ("Deployment", "DaemonSet", "StatefulSet", "ReplicaSet", "Job")
-    },
+    **{kind: {"spec!": _CONTROLLER} for (_, kind), path in TEMPLATE_PATHS.items() if len(path) == 2},
     "CronJob": {"spec!": {"jobTemplate!": {"metadata": _METADATA, "spec!": _CONTROLLER}}},
     "Pod": {"spec!": _POD},
     "Service": {"spec": {"selector": _TEXTS, "ports": [{}]}},

@@ -5,25 +5,26 @@ from collections.abc import Iterable, Iterator
 
 from constructs_lib.k8s.names import OVERRIDE, PREFIX
 from constructs_lib.k8s.objects import is_kept
-from constructs_lib.k8s.pods import template_path
 from constructs_lib.k8s.types import Json
 from constructs_lib.model.workload import Workload
 from synth.diff.fields import differences
 from synth.diff.files import option_changes
 from synth.diff.pairs import Comparison, Entry
 
+LONG_RUNNING = ("Deployment", "DaemonSet", "StatefulSet")
+
 # What follows from other changes: our hashes, OpenStack-Helm's, and the variables behind `late.json`.
 _DERIVED = re.compile(
     rf"{re.escape(PREFIX)}(version|revision|rollout)\b|annotations\.\S+-hash\b|\[config\]\.env\[VALUE_"
 )
 _PADDING = re.compile(r"spec\.jobTemplate\.spec\.template\.spec\.|DuringSchedulingIgnoredDuringExecution")
-_IMAGE = re.compile(r"^~ \w*[cC]ontainers\[[^]]*\]\.image: ")
+_IMAGE = re.compile(r"^~ [\w.]*[cC]ontainers\[[^]]*\]\.image: ")
 _SAME_IMAGE = re.compile(r"^~ image (\S+):([^/\s]+) -> \1:")
 
 
 def condensed(lines: Iterable[str]) -> list[str]:
     """Without what follows from other changes, and with each change of image told once, and first."""
-    told = {}
+    told: dict[str, None] = {}
     for line in lines:
         if not _DERIVED.search(line):
             line = _PADDING.sub("", line)
@@ -47,14 +48,13 @@ def removed(comparison: Comparison) -> Iterator[Entry]:
 
 def changed(comparison: Comparison) -> Iterator[Entry]:
     """All that no other section tells."""
-    for ref, old, new, was, now in comparison.changed():
-        if was and now and ref.kind != "CronJob":
-            path = template_path(now.manifest) or ("spec",)
-            old, new = _without(old, path), _without(new, path)
+    for ref, old, new, was, _ in comparison.changed():
+        if was and ref.kind in (*LONG_RUNNING, "Job"):
+            old, new = _without(old, ("spec", "template")), _without(new, ("spec", "template"))
         for field in ("data", "stringData", "binaryData") if ref.kind in ("ConfigMap", "Secret") else ():
             old, new = _without(old, (field,)), _without(new, (field,))
         lines = differences(_without(old, ("metadata", "name")), _without(new, ("metadata", "name")))
-        if told := condensed(lines):
+        if told := condensed(lines) if was else list(lines):
             yield Entry(ref, told)
 
 

@@ -7,10 +7,8 @@ from constructs_lib.k8s.pods import references
 from constructs_lib.model.ref import Ref
 from constructs_lib.model.workload import Workload
 from synth.diff.fields import differences
-from synth.diff.objects import condensed
+from synth.diff.objects import LONG_RUNNING, condensed
 from synth.diff.pairs import Comparison, Entry, at
-
-_LONG_RUNNING = ("Deployment", "DaemonSet", "StatefulSet")
 
 
 def _config_read(comparison: Comparison, was: Workload, now: Workload) -> list[str]:
@@ -41,7 +39,7 @@ def _reasons(comparison: Comparison, was: Workload, now: Workload) -> list[str]:
 
 def _rolled(comparison: Comparison, on_delete: bool) -> Iterator[Entry]:
     for ref, _, new, was, now in comparison.changed():
-        if not (was and now and ref.kind in _LONG_RUNNING):
+        if not (was and now and ref.kind in LONG_RUNNING):
             continue
         waits = at(new, "spec.updateStrategy.type") == "OnDelete"
         if waits == on_delete and (reasons := _reasons(comparison, was, now)):
@@ -67,7 +65,7 @@ def waiting(comparison: Comparison) -> Iterator[Entry]:
 def stale(comparison: Comparison) -> Iterator[Entry]:
     for ref, now in comparison.new.workloads.items() if comparison.config else ():
         was = comparison.old.workloads.get(ref)
-        same = was and ref.kind in _LONG_RUNNING and was.template == now.template
+        same = was and ref.kind in LONG_RUNNING and was.template == now.template
         if was and same and (lines := _config_read(comparison, was, now)):
             yield Entry(ref, lines)
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from constructs_lib.checks.rule import some
+from constructs_lib.checks.rule import printable, some
 from constructs_lib.model.ref import Ref
 from synth.diff.pairs import Entry
 
@@ -29,24 +29,19 @@ class Section(NamedTuple):
             yield [str(kind._replace(name=some(names, NAMES_SHOWN))) for kind, names in kinds.items()], said
 
 
-def _printable(text: str) -> str:
-    """A name or a key may hold a line break, or an escape for the terminal."""
-    return text if text.isprintable() else ascii(text)[1:-1]
-
-
 def as_text(sections: list[Section]) -> Iterator[str]:
     for number, section in enumerate(sections):
         yield ("\n" if number else "") + f"{section.title} ({len(section.entries)})"
         for names, lines in section.groups():
-            yield from (f"  {_printable(each)}" for each in names)
-            yield from (f"    {_printable(line)}" for line in lines)
+            yield from (f"  {printable(each)}" for each in names)
+            yield from (f"    {printable(line)}" for line in lines)
 
 
 def as_markdown(sections: list[Section]) -> Iterator[str]:
     """All that comes from a manifest is inside a fence, where it can be no link, mention or markup."""
     for section in sections:
         body = "\n".join(
-            "\n".join(map(_printable, (*(f"# {each}" for each in names), *lines)))
+            "\n".join(map(printable, (*(f"# {each}" for each in names), *lines)))
             for names, lines in section.groups()
         )
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])

@@ -215,6 +215,16 @@ NODES = [
 CONTROL = {"nodeSelector": {"role": "control"}}
 ANYWHERE = {"tolerations": [{"operator": "Exists"}]}
 ON_NODES = {
+    "missing-neighbour a: waits for a Pod labelled app=b in cloud on its own node, "
+    "but none runs on k1.example.org": [
+        workload(
+            "a",
+            "DaemonSet",
+            **ANYWHERE,
+            **waiting(pod_json=[{"labels": {"app": "b"}, "requireSameNode": True}]),
+        ),
+        workload("b", "DaemonSet"),
+    ],
     "no-node a: no node accepts it: on k1.example.org the taint dedicated=vm:NoSchedule is not tolerated": [
         workload("a", **COMPUTE)
     ],

@@ -305,6 +305,14 @@ def test_a_job_of_the_same_name_cannot_change_unless_it_is_a_hook(report):
     assert list(report(*sides(annotations={"helm.sh/hook": "post-upgrade"}))) == ["jobs"]
 
 
+def test_a_bare_pod_or_a_cron_job_is_changed_and_does_not_restart(report):
+    def side(image):
+        pod = obj("Pod", "p", spec={"containers": [{"name": "c", "image": image}]})
+        return [pod, workload("c", "CronJob", container={"image": image})]
+
+    assert report(side("a"), side("b")) == {"changed": {"p": ["~ image a -> b"], "c": ["~ image a -> b"]}}
+
+
 def test_only_rights_that_are_new_are_gained(report):
     old = account("a", rule("*", "pods"), rule("get", "secrets", resourceNames=["one"]))
     new = account("a", rule("get list", "pods secrets"))

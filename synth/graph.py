@@ -32,7 +32,7 @@ Graph = dict[Box, dict[Box, None]]
 STYLES = {
     "chart": ("[", "]", "#dbeafe", "#1d4ed8"),
     "pods": ("[", "]", "#dcfce7", "#15803d"),
-    "job": ("([", "])", "#fef3c7", "#b45309"),
+    "job": ("(", ")", "#fef3c7", "#b45309"),
     "outside": ("[", "]", "#f3f4f6", "#6b7280"),
 }
 
@@ -41,7 +41,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", metavar="PATH", nargs="+", type=Path, help=PATH_HELP)
     parser.add_argument("--chart", help="draw the pods and Jobs of this chart, in place of all charts")
     parser.add_argument("--format", choices=("mermaid", "dot"), default="mermaid")
-    parser.add_argument("--all-edges", action="store_true", help="keep the arrows that others imply")
+    parser.add_argument("--all-edges", action="store_true", help="draw every box and arrow, however many")
     add_namespace(parser)
 
 
@@ -49,6 +49,7 @@ def run(args: argparse.Namespace) -> int:
     graph = build(Model(objects_in(args.paths, args.namespace)), args.chart)
     if not args.all_edges:
         drop_implied(graph)
+        graph = stacked(graph)
     print(*(mermaid if args.format == "mermaid" else dot)(graph), sep="\n")
     return 0
 
@@ -108,6 +109,21 @@ def drop_implied(graph: Graph) -> None:
                 followers[follower] = None
 
 
+def stacked(graph: Graph) -> Graph:
+    """Boxes that have the same arrows, as one box with a line for each."""
+    leaders: dict[Box, set[Box]] = defaultdict(set)
+    for first, followers in graph.items():
+        for follower in followers:
+            leaders[follower].add(first)
+    alike: dict[object, list[Box]] = defaultdict(list)
+    for box, followers in graph.items():
+        alike[box.style, box.namespace, frozenset(leaders[box]), frozenset(followers)].append(box)
+    stack_of: dict[Box, Box] = {}
+    for boxes in alike.values():
+        stack_of |= dict.fromkeys(boxes, boxes[0]._replace(label="\n".join(box.label for box in boxes)))
+    return {stack_of[box]: {stack_of[each]: None for each in followers} for box, followers in graph.items()}
+
+
 def _labels(graph: Graph) -> dict[Box, tuple[str, str]]:
     """Each box's id and text. The namespace is shown only where it tells two boxes apart."""
     uses = Counter((box.label, box.style) for box in graph)
@@ -120,9 +136,11 @@ def _labels(graph: Graph) -> dict[Box, tuple[str, str]]:
 def mermaid(graph: Graph) -> Iterator[str]:
     labels = _labels(graph)
     yield "flowchart LR"
+    # With the default spacing, arrows run behind boxes.
+    yield '  %%{init: {"flowchart": {"nodeSpacing": 25, "rankSpacing": 110, "padding": 6}}}%%'
     for box, (name, label) in labels.items():
         before, after, *_ = STYLES[box.style]
-        text = re.sub(r"[^\w ()./-]", lambda found: f"#{ord(found[0])};", label)
+        text = re.sub(r"[^\w\n ()./-]", lambda found: f"#{ord(found[0])};", label).replace("\n", "<br>")
         yield f'  {name}{before}"{text}"{after}:::{box.style}'
     for box, followers in graph.items():
         if followers:

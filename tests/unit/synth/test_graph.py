@@ -48,6 +48,12 @@ def test_a_chart_is_drawn_as_pods_and_jobs(graph):
     assert "auth > agent (3 DaemonSets)" in arrows(graph(CLOUD, "--chart=vm"))
 
 
+def test_boxes_with_the_same_arrows_are_stacked(graph):
+    jobs = [of("x", "a", "Job"), of("x", "b", jobs="a"), of("x", "c", jobs="a")]
+    assert arrows(graph(jobs)) == {"a > b<br>c"}
+    assert arrows(graph(jobs, "--all-edges")) == {"a > b", "a > c"}
+
+
 def test_a_cycle_stays_in_the_drawing(graph):
     jobs = [of("x", name, "Job", jobs=other) for name, other in ("ab", "bc", "ca")]
     assert arrows(graph(jobs)) == {"b > a", "c > b", "a > c"}

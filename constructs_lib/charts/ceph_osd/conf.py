@@ -8,7 +8,9 @@ from constructs_lib.spec.errors import Problem
 from constructs_lib.spec.struct import text
 
 OptionName = Annotated[str, text("[a-z][a-z0-9_]*", "an option's name, with `_` between its words")]
-OneLine = Annotated[str, text(r"[^\x00-\x1f\x7f]*", "one line of text")]
+OneLine = Annotated[
+    str, text(r"(?! )[^\x00-\x1f\x7f]*(?<! )", "one line of text, with no space at either end")
+]
 CephConf = Mapping[Literal["global", "osd"], Mapping[OptionName, OneLine | bool | int | float | None]]
 
 _SET_BY = {
@@ -53,5 +55,5 @@ def _value(value: object) -> str:
     written = str(value).lower() if isinstance(value, bool) else str(value)
     if re.fullmatch(r"[-\w.,:/\[\]]+", written, re.ASCII):
         return written
-    # Outside quotes, `#` and `;` start a comment.
-    return '"' + re.sub(r'(["\\])', r"\\\1", written) + '"'
+    # Even inside quotes, `#` and `;` start a comment.
+    return '"' + re.sub(r'(["\\#;])', r"\\\1", written) + '"'

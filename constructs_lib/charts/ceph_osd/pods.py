@@ -3,8 +3,6 @@
 from constructs_lib.charts.ceph_osd import conf
 from constructs_lib.charts.ceph_osd.spec import CephOsdSpec, Disk, OsdGroup
 from constructs_lib.k8s import rollout
-from constructs_lib.k8s.affinity import REQUIRED
-from constructs_lib.k8s.names import HOSTNAME
 from constructs_lib.k8s.node_groups import on_hosts
 from constructs_lib.k8s.parts import (
     HOST_NETWORK,
@@ -50,18 +48,6 @@ _DISKS = Part(
     ],
 )
 
-# OpenStack-Helm's pods know nothing of our locks, and wipe a disk that they do not recognize.
-_APART_FROM_HELM = {
-    "podAntiAffinity": {
-        REQUIRED: [
-            {
-                "topologyKey": HOSTNAME,
-                "labelSelector": {"matchLabels": {"application": "ceph", "component": "osd"}},
-            }
-        ]
-    }
-}
-
 
 def osd(spec: CephOsdSpec, group: OsdGroup, disk: Disk) -> Pod:
     settings = {
@@ -88,10 +74,8 @@ def osd(spec: CephOsdSpec, group: OsdGroup, disk: Disk) -> Pod:
         # No liveness probe: a hung OSD ends itself, and one that converts its store can be silent for hours.
         health=Health(ready={"exec": {"command": ["sh", "-c", is_active]}}),
     )
-    placement = {
-        "affinity": on_hosts(group.hosts) | _APART_FROM_HELM,
-        "priorityClassName": "system-node-critical",
-    }
+    # No priority class: to make room, the scheduler would evict OpenStack-Helm's OSDs on every host.
+    placement = {"affinity": on_hosts(group.hosts)}
     return Pod(
         key="osd",
         name=f"{NAME}-disk",

@@ -1,6 +1,7 @@
 """A real Ceph cluster of plain processes: one mon, one mgr, and OSDs on sparse files."""
 
 import json
+import shutil
 import subprocess
 import uuid
 
@@ -131,6 +132,7 @@ class CephCluster:
         osd_uuid, key = uuid.uuid4(), _run("ceph-authtool", "--gen-print-key").strip()
         osd_id = int(self.tell("-i", "-", "osd", "new", osd_uuid, stdin=json.dumps({"cephx_secret": key})))
         data = self.folder / f"osd.{osd_id}"
+        shutil.rmtree(data, ignore_errors=True)
         data.mkdir()
         (data / "block").symlink_to(sparse_file(disk or self.folder / f"disk{osd_id}"))
         (data / "keyring").write_text(f"[osd.{osd_id}]\nkey = {key}\n")

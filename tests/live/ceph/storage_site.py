@@ -2,7 +2,10 @@
 
 import contextlib
 import copy
+import os
+import re
 import subprocess
+from pathlib import Path
 
 from tests.deploy import deploy
 from tests.live.ceph.cluster import CephCluster, sparse_file
@@ -11,11 +14,7 @@ from tests.unit.charts.ceph_osd.synthesis import synthesize
 
 NAMESPACE = "ceph"
 OSDS = "application=ceph-osd,component=osd"
-RESTART_CAPS = {
-    "mon": 'allow r, allow command "osd set-group" with flags=noout, '
-    'allow command "osd unset-group" with flags=noout',
-    "mgr": "allow r",
-}
+DOCS = Path(__file__).parents[3] / "docs"
 
 
 @contextlib.contextmanager
@@ -43,15 +42,18 @@ class StorageSite:
         self.nodes = {}
         self.kube.add_namespace(NAMESPACE)
         cluster.add_node("control", {"openstack-control-plane": "enabled"})
-        keyrings = {
-            "ceph-bootstrap-osd-keyring": ceph.keyring("client.bootstrap-osd"),
-            "ceph-osd-restart-keyring": ceph.keyring("client.osd-restart", **RESTART_CAPS),
-        }
-        for name, keyring in keyrings.items():
-            metadata = {"name": name, "namespace": NAMESPACE}
-            self.kube.create(
-                {"kind": "Secret", "metadata": metadata, "stringData": {"ceph.keyring": keyring}}
-            )
+        self.follow("ceph-osd.md", "ceph auth get client.bootstrap-osd")
+        self.follow("ceph-osd.md", "ceph auth get-or-create")
+
+    def follow(self, page, start, **variables):
+        """Run the shell example of a page of the docs that begins with `start`."""
+        (commands,) = re.findall(
+            rf"```sh\n *({re.escape(start)}.*?)```", (DOCS / page).read_text(), re.DOTALL
+        )
+        env = os.environ | {name: str(value) for name, value in variables.items()}
+        env |= {"CEPH_CONF": str(self.ceph.conf), "KUBECONFIG": str(self.kube.kubeconfig)}
+        env |= {"KUBECACHEDIR": f"{self.kube.kubeconfig}-cache"}
+        subprocess.run(["bash", "-euo", "pipefail", "-c", commands], env=env, check=True, timeout=600)
 
     def file(self, host, device):
         if host not in self.nodes:

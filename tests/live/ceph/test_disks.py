@@ -1,7 +1,6 @@
 """The OSD pod on image files, over IPv6 with a public and a cluster network."""
 
 import hashlib
-import json
 import subprocess
 import uuid
 
@@ -15,7 +14,7 @@ PUBLIC, CLUSTER = "fd00:1::", "fd00:2::"
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
+def shared(tmp_path_factory):
     with storage_site(tmp_path_factory.mktemp("disks"), ipv6=f"{PUBLIC}1") as site:
         site.file(HOST, "/dev")
         inside = ["nsenter", f"--net={site.nodes[HOST].host.namespace}"]
@@ -28,12 +27,16 @@ def site(tmp_path_factory):
         yield site
 
 
-@pytest.fixture(autouse=True)
-def no_pods_left(site):
-    yield
+@pytest.fixture
+def site(shared):
+    site = shared
+    yield site
     site.kube.delete("DaemonSet", namespace=NAMESPACE)
     site.cluster.wait_until(lambda: not site.kube.list("Pod", NAMESPACE), "the pods to go")
-    site.wait_up(0)
+    # A monitor of release 16 crashes when an OSD is added while all others are down and in.
+    for osd in site.ceph.osds():
+        site.cluster.wait_until(lambda osd=osd: osd not in site.up(), "the OSD to stop")
+        site.ceph.tell("osd", "purge", osd, "--yes-i-really-mean-it")
 
 
 def group(name, *devices, **fields):
@@ -51,23 +54,22 @@ def fingerprint(path):
         return hashlib.sha256(file.read(2**24)).digest(), path.stat().st_mtime_ns
 
 
-def test_an_osd_of_this_cluster_is_taken_over_where_it_is_and_only_after_helms_pod_has_gone(site):
-    disk = site.file(HOST, "/dev/disk/old")
-    osd = site.ceph.add_osd("root=default rack=old host=stor-example", disk)
+def test_a_running_osd_is_taken_over_once_it_stops_and_stays_where_it_is(site):
+    osd = site.ceph.add_osd("root=default rack=old host=stor-example", site.file(HOST, "/dev/disk/old"))
     assert only_osd(site) == osd
-    site.ceph.stop(f"osd.{osd}")
-    site.wait_up(0)
     before = site.ceph.osds()[osd]["uuid"]
-    metadata = {"name": "helm", "namespace": NAMESPACE, "labels": {"application": "ceph", "component": "osd"}}
-    container = {"name": "osd", "image": "ceph-daemon", "command": ["sleep", "infinity"]}
-    pod = {"nodeName": HOST, "terminationGracePeriodSeconds": 1, "containers": [container]}
-    site.kube.create({"kind": "Pod", "metadata": metadata, "spec": pod})
-    site.cluster.wait_until(lambda: site.kube.get("Pod", "helm", NAMESPACE)["status"]["phase"] == "Running")
+    site.kube.patch("Node", HOST, None, {"metadata": {"labels": {"ceph-osd": "enabled"}}})
 
     site.apply(groups=[group("old", "/dev/disk/old", rack="r1")])
-    site.cluster.wait_until(lambda: "didn't match pod anti-affinity" in json.dumps(site.pods()))
-    site.kube.delete("Pod", "helm", NAMESPACE)
+    site.wait_log("ceph-osd-old", "waiting for the OSD that has /dev/disk/old open to stop")
+    site.follow("ceph-upgrades.md", "ceph osd ok-to-stop", RACK="old", HOSTS=HOST)
+    assert "ceph-osd" not in site.kube.get("Node", HOST)["metadata"]["labels"]
+    site.ceph.stop(f"osd.{osd}")
 
+    site.cluster.wait_until(lambda: "pod_name" in site.ceph.ask("osd", "metadata", osd), "the takeover")
+    site.follow("ceph-upgrades.md", "ceph osd unset-group", RACK="old")
+    assert not site.ceph.ask("osd", "dump")["crush_node_flags"]
+    assert not any(run.pod.startswith("ceph-osd-old") for run in site.cluster.crashes())
     assert (only_osd(site), site.ceph.osds()[osd]["uuid"]) == (osd, before)
     assert site.ceph.ask("osd", "find", osd)["crush_location"]["rack"] == "old"
     assert "stays where it is" in site.cluster.logs("ceph-osd-old")
@@ -137,12 +139,12 @@ def test_disks_that_hold_anything_else_stop_the_pod_and_are_untouched(site, tmp_
 
 def test_a_format_that_failed_before_writing_is_tried_again_with_the_same_id(site):
     site.insert_disk(HOST, "/dev/disk/retry")
-    before, broken = site.ceph.osds().keys(), {"osd": {"ms_type": "no-such-messenger"}}
+    broken = {"osd": {"ms_type": "no-such-messenger"}}
     site.apply(groups=[group("retry", "/dev/disk/retry", conf=broken)])
     site.wait_log("ceph-osd-retry", "error: `ceph-osd --mkfs")
     site.apply(groups=[group("retry", "/dev/disk/retry")])
     site.kube.delete("Pod", namespace=NAMESPACE)
-    assert {only_osd(site)} == site.ceph.osds().keys() - before
+    assert {only_osd(site)} == site.ceph.osds().keys()
 
 
 def test_nothing_is_formatted_for_the_monitors_of_another_cluster(site):
@@ -154,10 +156,23 @@ def test_nothing_is_formatted_for_the_monitors_of_another_cluster(site):
     site.spec["fsid"] = site.ceph.fsid
 
 
-def test_ceph_reads_options_as_they_were_typed(site, tmp_path):
-    values = ["a b", "a#b;c", 'it\'s "ok"', "back\\slash\\", " padded ", "[x]=y", "é", "1e3", ""]
+def test_ceph_reads_options_as_they_were_typed(tmp_path):
+    values = ["a b", "a#b;c", 'it\'s "ok"', "back\\slash\\", "a ; b # c", "[x]=y", "é", "1e3", ""]
     options = {f"option_{index}": value for index, value in enumerate(values)}
     (tmp_path / "ceph.conf").write_text(conf.write({"osd": options}))
     for name, value in options.items():
         command = ["ceph-conf", "--conf", tmp_path / "ceph.conf", "--section", "osd", "--lookup", name]
         assert subprocess.run(command, capture_output=True, text=True).stdout.removesuffix("\n") == value
+
+
+@pytest.mark.parametrize(
+    ("command", "options"),
+    [
+        ("list", "--format"),
+        ("activate", "--no-systemd --no-tmpfs"),
+        ("prepare", "--bluestore --dmcrypt --data --block.db --crush-device-class --osd-fsid --osd-id"),
+    ],
+)
+def test_ceph_volume_has_the_options_that_the_pod_gives_it(tmp_path, command, options):
+    words = ["ceph-volume", "--log-path", tmp_path, "lvm", command, "--help"]
+    assert set(options.split()) <= set(subprocess.check_output(words, text=True).split())

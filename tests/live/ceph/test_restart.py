@@ -121,6 +121,23 @@ def test_a_new_image_goes_rack_by_rack_though_the_job_is_killed_and_a_rival_star
     site.ceph.tell("osd", "unset-group", "noout", f"osd.{operators}", "r1")
 
 
+def test_the_job_has_no_right_that_it_does_not_use(site):
+    def can(*request, **attributes):
+        return site.kube.can("ceph-osd-post-apply", NAMESPACE, *request, **attributes)
+
+    assert can("delete", "pods")
+    assert not can("delete", "pods", within="default")
+    assert not can("update", "leases.coordination.k8s.io", name="another")
+    for request in (
+        "create pods/exec",
+        "create pods",
+        "get secrets",
+        "patch daemonsets.apps",
+        "create jobs.batch",
+    ):
+        assert not can(*request.split())
+
+
 def test_a_second_run_does_nothing(site):
     before, job = site.pods(), site.apply()
     site.wait_done(job)
@@ -182,9 +199,9 @@ def test_a_dead_disk_holds_it_up_only_until_ceph_has_healed_and_a_new_disk_gets_
 
     site.insert_disk("node10", device)
     site.wait_log("ceph-osd-r2", f"is blank, but it held osd.{dead}")
-    site.ceph.tell("osd", "destroy", dead, "--yes-i-really-mean-it")
+    site.follow("ceph-osd.md", "ceph osd out", ID=dead)
     site.wait_up(6)
-    site.ceph.tell("osd", "in", dead)
+    site.follow("ceph-osd.md", "ceph osd in", ID=dead)
     site.ceph.wait_clean()
     assert site.up() == set(range(6))
     assert dead in osds_of(site, "r2")

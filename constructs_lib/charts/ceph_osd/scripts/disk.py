@@ -1,5 +1,6 @@
 """What a disk holds. Nothing here writes to one."""
 
+import fcntl
 import json
 import os
 import stat
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from constructs_lib.charts.ceph_osd.scripts.ceph import Failed, execute
-from constructs_lib.k8s.scripts.program import Stop
+from constructs_lib.k8s.scripts.program import Stop, say
 
 HEAD = 2**20
 LABEL = b"bluestore block device"
@@ -21,7 +22,7 @@ NOTHING_FOUND = 2
 class Osd:
     id: int
     uuid: str
-    lvm: bool = False
+    logical_volume: str | None = None
     encrypted: bool = False
 
 
@@ -37,6 +38,19 @@ def identity(device: str) -> str:
     if stat.S_ISREG(found.st_mode) and "tmpfs" not in execute("stat", "--file-system", "--format=%T", device):
         return f"file-{found.st_dev}-{found.st_ino}"
     raise Stop(f"{device} is neither a block device nor an image file on a disk")
+
+
+def wait_until_closed(device: str) -> None:
+    """Wait for BlueStore's own lock, which an OSD holds even if this chart did not start it."""
+    try:
+        with Path(device).open("rb") as disk:
+            try:
+                fcntl.lockf(disk, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            except BlockingIOError:
+                say(f"waiting for the OSD that has {device} open to stop")
+                fcntl.lockf(disk, fcntl.LOCK_SH)
+    except OSError as error:
+        raise Stop(f"cannot open {device}: {error.strerror}") from None
 
 
 def signatures(device: str) -> set[str]:
@@ -111,7 +125,7 @@ def _raw_osd(device: str) -> tuple[Osd, str]:
 def _lvm_osd(device: str, found: set[str]) -> tuple[Osd, str]:
     target = Path(device).resolve()
     osds = [
-        volume["tags"]
+        volume
         for volume in logical_volumes()
         if volume["type"] == "block"
         and target in [Path(path).resolve() for path in (volume["lv_path"], *volume["devices"])]
@@ -120,6 +134,6 @@ def _lvm_osd(device: str, found: set[str]) -> tuple[Osd, str]:
         raise Stop(f"{device} is not blank: it holds {', '.join(sorted(found))}, and no OSD's data")
     if len(osds) > 1:
         raise Stop(f"{device} holds {len(osds)} OSDs: list each logical volume as a device")
-    (tags,) = osds
-    osd = Osd(int(tags["ceph.osd_id"]), tags["ceph.osd_fsid"], True, tags.get("ceph.encrypted") == "1")
+    tags, path = osds[0]["tags"], osds[0]["lv_path"]
+    osd = Osd(int(tags["ceph.osd_id"]), tags["ceph.osd_fsid"], path, tags.get("ceph.encrypted") == "1")
     return osd, tags["ceph.cluster_fsid"]

@@ -44,12 +44,14 @@ def claim(devices: list[str]) -> None:
         raise Stop(f"{' and '.join(devices)} are the same device")
     for name, device in sorted(names.items()):
         host.lock(name, device)
+        disk.wait_until_closed(device)
     if any(disk.identity(device) != name for name, device in names.items()):
         raise Stop(f"{' or '.join(devices)} became another device during the wait")
 
 
 def activate(osd: disk.Osd, settings: Settings) -> Path:
-    if osd.lvm:
+    if osd.logical_volume:
+        disk.wait_until_closed(osd.logical_volume)
         execute("ceph-volume", "lvm", "activate", "--no-systemd", "--no-tmpfs", osd.id, osd.uuid, timeout=600)
         return OSDS / f"ceph-{osd.id}"
     if settings["db"]:

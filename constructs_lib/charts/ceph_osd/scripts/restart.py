@@ -136,10 +136,8 @@ class Restart:
 
 
 def _back(osd: Member, now: Snapshot) -> bool:
-    """Up in a new pod, or still in the old one because a Job was killed before deleting it."""
-    if osd["id"] not in now.pod_names:
-        return False
-    return now.pod_names[osd["id"]] == osd["pod"] or now.up_from[osd["id"]] > osd["up_from"]
+    """Booted again, or still up because a Job was killed before deleting its pod."""
+    return now.up_from.get(osd["id"], 0) > osd["up_from"] or now.pod_names.get(osd["id"]) == osd["pod"]
 
 
 def _given_up(osd: Member, now: Snapshot) -> bool:

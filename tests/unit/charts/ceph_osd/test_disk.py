@@ -88,13 +88,13 @@ def test_an_lvm_osd_is_found_by_any_path_to_its_disk(image, program, tmp_path):
     (tmp_path / "by-path").symlink_to(image)
     partition = {"type": "db", "path": "/dev/db1", "tags": {}}
     program("ceph-volume", output={"7": [volume([image]), partition], "8": [volume(["/dev/b"], osd_id=8)]})
-    assert disk.find_osd(str(tmp_path / "by-path"), FSID) == disk.Osd(7, "u", lvm=True)
+    assert disk.find_osd(str(tmp_path / "by-path"), FSID) == disk.Osd(7, "u", "/dev/vg/lv")
 
 
 def test_an_encrypted_logical_volume_is_found(image, program):
     luks(image)
     program("ceph-volume", output={"7": [volume(["/dev/b"], path=image, encrypted="1")]})
-    assert disk.find_osd(image, FSID) == disk.Osd(7, "u", lvm=True, encrypted=True)
+    assert disk.find_osd(image, FSID) == disk.Osd(7, "u", image, encrypted=True)
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ def pod(tmp_path, monkeypatch, program, image):
 
 def test_helms_osd_is_activated_and_neither_formatted_nor_moved(pod, program, image):
     physical_volume(image)
-    calls = program("ceph-volume", output={"7": [volume([image])]})
+    calls = program("ceph-volume", output={"7": [volume([image], path=image)]})
     command = pod([{"id": 7, "status": "down"}], location={"rack": "r2"})
     assert calls.read_text().splitlines() == [
         "lvm list --format json",
@@ -65,7 +65,7 @@ def test_helms_osd_is_activated_and_neither_formatted_nor_moved(pod, program, im
 def test_an_encrypted_osd_is_made_and_then_activated(pod, program, image):
     luks = r"printf 'LUKS\272\276\000\001' 1<>" + image
     script = f"case $2 in prepare) {luks};; list) cat $0.json; esac"
-    calls = program("ceph-volume", script, {"7": [volume([image], encrypted="1")]})
+    calls = program("ceph-volume", script, {"7": [volume([image], path=image, encrypted="1")]})
     pod([{"id": 7}], encrypted=True, device_class="ssd")
     made, activated = (line for line in calls.read_text().splitlines() if "lvm list" not in line)
     assert made.startswith(f"lvm prepare --bluestore --dmcrypt --data {image} --crush-device-class ssd")

@@ -151,6 +151,17 @@ class Replicated(Daemon):
             yield Problem(("replicas",), "contradicts `autoscale`; give one of the two")
 
 
+def overlapping(spec: Replicated, key: str, reason: str) -> Iterator[Problem]:
+    """For a component that must be a single pod: each setting with which two could run at once."""
+    for path, several in {
+        ("replicas",): (spec.replicas or 0) > 1,
+        ("autoscale",): spec.autoscale is not None,
+        ("rollout", "strategy"): spec.rollout.strategy == "RollingUpdate",
+    }.items():
+        if several:
+            yield Problem((key, *path), reason)
+
+
 class NodeGroup(Spec):
     """Some of a DaemonSet's nodes. A node goes to the entry with its host, else the last with its labels."""
 

@@ -37,12 +37,13 @@ Conf = Mapping[SectionName, Options]
 """Options by section. None removes an option, a default of the chart's too."""
 
 
-Form = Literal["line", "option", "url", "mysql", "verbatim"]
+Form = Literal["line", "option", "url", "mysql", "ini", "verbatim"]
 
 
 class Encoded(NamedTuple):
     """A Secret's value as part of a line, a whole option, part of a URL or a MySQL option file, or as it is.
 
+    `ini` is a quoted value for a ConfigParser that expands `%`.
     The pod stops if it holds a `forbidden` character.
     """
 
@@ -52,9 +53,12 @@ class Encoded(NamedTuple):
 
 
 class Found(NamedTuple):
-    """A fact of the host: its name, its fully qualified name, or its address in a `network`."""
+    """A fact of the host: its name, its fully qualified name, or its address in a `network`.
 
-    fact: Literal["short", "fqdn", "address"]
+    `resolved` is the address of the name in `network`, as a URL has it.
+    """
+
+    fact: Literal["short", "fqdn", "address", "resolved"]
     network: str = ""
 
 
@@ -148,9 +152,14 @@ def literal_secrets(service: str, conf: Conf, *path: str | int) -> Iterator[Prob
                 yield literal_secret((*path, section, name))
 
 
-def section_problems(service: str, field: str, named: Mapping[str, Options]) -> Iterator[Problem]:
-    """What is wrong in a field whose entries, with their `options`, become sections, such as backends."""
-    taken = {each.lower() for each in sections(service)} if named else set()
+def section_problems(
+    service: str, field: str, named: Mapping[str, Options], *, free: Sequence[str] = ()
+) -> Iterator[Problem]:
+    """What is wrong in a field whose entries, with their `options`, become sections, such as backends.
+
+    `free` are sections that the catalogue lists only as examples of such entries.
+    """
+    taken = {each.lower() for each in sections(service) if each not in free} if named else set()
     for name, options in named.items():
         if name.lower() in taken:
             yield Problem((field, name), f"{service}'s config has a section of this name; choose another")

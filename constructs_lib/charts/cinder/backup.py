@@ -32,7 +32,7 @@ def backup(cinder: Service[CinderSpec], needs: Sequence[Part]) -> None:
     parts = [*needs, *access(cinder, backends, mounts=isinstance(target, NfsBackups))]
     options: Section
     if isinstance(target, RbdBackups):
-        client = ceph_client(cinder, target.user)
+        client = ceph_client(cinder, target.user, [target.pool])
         parts.append(client.need)
         options = {
             "backup_driver": f"{DRIVERS}.ceph.CephBackupDriver",

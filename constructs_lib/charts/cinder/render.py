@@ -14,6 +14,7 @@ from constructs_lib.openstack.database import database
 from constructs_lib.openstack.endpoints import CINDER
 from constructs_lib.openstack.etc import Need
 from constructs_lib.openstack.identity import Account, as_admin, catalog
+from constructs_lib.openstack.key_manager import key_manager
 from constructs_lib.openstack.queue import answers_rpc, queue
 from constructs_lib.openstack.schema import online_migrations, schema
 from constructs_lib.openstack.service import Service
@@ -31,7 +32,7 @@ def render(spec: CinderSpec, cloud: Cloud) -> Rendered:
             "volume_name_template": "%s",
             "glance_catalog_info": "image:glance:internalURL",
         },
-        "glance": {"region_name": cloud.region},
+        **key_manager(cloud),
     }
     cinder = Service("cinder", spec, cloud, conf)
     db = database(cinder, spec.database, spec.db_init, {"database": "cinder"})
@@ -45,6 +46,8 @@ def render(spec: CinderSpec, cloud: Cloud) -> Rendered:
     )
     clients = account.clients(
         nova={"interface": "internal", "region_name": cloud.region},
+        # Only a service may ask where an image is, which lets Ceph clone it.
+        glance={"region_name": cloud.region},
         service_user={"send_service_user_token": True},
     )
     locks = Need(

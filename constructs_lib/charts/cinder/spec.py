@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import Annotated
 
-from constructs_lib.k8s.components import CronJob, Job, Positive, SecretRef
-from constructs_lib.k8s.names import AbsolutePath, Host, Word
+from constructs_lib.k8s.components import CronJob, Job, Positive, SecretRef, overlapping
+from constructs_lib.k8s.names import AbsolutePath, Host, Network, Word
 from constructs_lib.openstack.cloud import Line, Url
-from constructs_lib.openstack.components import Api, ApiServiceSpec, Network, QueueUser, Worker
+from constructs_lib.openstack.components import Api, ApiServiceSpec, QueueUser, Worker
 from constructs_lib.openstack.conf import Options, section_problems
 from constructs_lib.spec.errors import Problem, not_among
 from constructs_lib.spec.struct import Spec, text
@@ -103,7 +103,7 @@ class NfsBackups(Spec, tag_field="type", tag="nfs"):
     path: AbsolutePath
 
 
-class Backup(Worker):
+class VolumeBackup(Worker):
     """cinder-backup: one pod."""
 
     target: RbdBackups | SwiftBackups | S3Backups | NfsBackups | None = None
@@ -143,7 +143,7 @@ class CinderSpec(ApiServiceSpec):
     scheduler: Worker = Worker()
     volume: Worker = Worker()
     """One pod, or two in a `cluster`."""
-    backup: Backup = Backup()
+    backup: VolumeBackup = VolumeBackup()
     queue: QueueUser = QueueUser()
     rabbit_init: Job = Job()
     """Creates the virtual host and its user."""
@@ -179,9 +179,11 @@ class CinderSpec(ApiServiceSpec):
             for path, conf in ((("conf",), self.conf), (("volume", "conf"), self.volume.conf)):
                 if option in conf.get("DEFAULT", {}):
                     yield Problem((*path, "DEFAULT", option), f"follows from `{field}`; set that instead")
-        yield from _alone(self.backup, "backup", "raise `backup_workers` in its `conf` instead")
+        # On starting, a service fails or redoes all unfinished work under its name, another pod's too.
+        clash = "two pods of one name would undo each other's work"
+        yield from overlapping(self.backup, "backup", f"{clash}; raise `backup_workers` in its `conf`")
         if not self.cluster:
-            yield from _alone(self.volume, "volume", "set `cluster`, with a lock server")
+            yield from overlapping(self.volume, "volume", f"{clash}; set `cluster`, with a lock server")
             return
         if self.volume.autoscale:
             yield Problem(
@@ -190,14 +192,3 @@ class CinderSpec(ApiServiceSpec):
         for name, backend in self.backends.items():
             if isinstance(backend, NfsBackend | LvmBackend):
                 yield Problem(("backends", name), "cinder cannot run this driver in a `cluster`")
-
-
-def _alone(worker: Worker, key: str, remedy: str) -> Iterator[Problem]:
-    """On starting, a service fails or redoes all unfinished work under its name, another pod's too."""
-    for path, several in {
-        ("replicas",): (worker.replicas or 0) > 1,
-        ("autoscale",): worker.autoscale is not None,
-        ("rollout", "strategy"): worker.rollout.strategy == "RollingUpdate",
-    }.items():
-        if several:
-            yield Problem((key, *path), f"two pods of one name would undo each other's work; {remedy}")

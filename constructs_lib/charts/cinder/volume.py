@@ -71,7 +71,7 @@ def _driver(cinder: Service[CinderSpec], backend: AnyBackend) -> Section:
             "volume_driver": f"{DRIVERS}.rbd.RBDDriver",
             "rbd_pool": backend.pool,
             "rbd_user": backend.user,
-            "rbd_ceph_conf": ceph_client(cinder, backend.user).conf_file,
+            "rbd_ceph_conf": ceph_client(cinder, backend.user, [backend.pool]).conf_file,
             "rbd_secret_uuid": cinder.cloud.ceph.secret_uuid,
             "report_discard_supported": True,
             "image_volume_cache_enabled": cinder.spec.internal_tenant.enabled,

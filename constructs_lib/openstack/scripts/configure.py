@@ -28,7 +28,17 @@ def address_in(network: str) -> str:
     raise Stop(f"this host has no address in {network}")
 
 
+def resolved(host: str) -> str:
+    try:
+        family, *_, (address, *_) = socket.getaddrinfo(host, None)[0]
+    except socket.gaierror as error:
+        raise Stop(f"{host}: {error.strerror}") from None
+    return f"[{address}]" if family == socket.AF_INET6 else str(address)
+
+
 def fact(piece: Settings) -> str:
+    if piece["fact"] == "resolved":
+        return resolved(piece["network"])
     if piece["fact"] == "address":
         return address_in(piece["network"])
     name = socket.gethostname()
@@ -51,6 +61,8 @@ def text_of(piece: str | Settings) -> str:
             return written(value)
         except Unwritable as error:
             raise Stop(f"{piece['origin']}: {error}") from None
+    if piece["form"] == "ini":
+        return f'"{value}"'.replace("%", "%%")
     # PyMySQL takes off one pair of quotes, and reads no escapes.
     return {"line": value, "url": quote(value, safe=""), "mysql": f'"{value}"'}[piece["form"]]
 

@@ -30,6 +30,7 @@ setup: .tools/cdk8s.done
 
 setup-live: setup .tools/openstack.done
 	tools/debian.sh
+	$(MAKE) .tools/openstack-rbd.done
 
 .venv/done: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=...")'
@@ -53,4 +54,13 @@ setup-live: setup .tools/openstack.done
 	$(BIN)/uv venv --quiet --allow-existing --relocatable --python .tools/python/bin/python3 .tools/openstack
 	$(BIN)/uv pip install --quiet --python .tools/openstack/bin/python --compile-bytecode \
 		--requirement tools/openstack.in --constraint tools/openstack-constraints.txt
+	touch $@
+
+# cinder and glance once more, on Debian's Python: the only one that loads Debian's rados and rbd modules.
+.tools/openstack-rbd.done: tools/openstack-constraints.txt | .venv/done
+	$(BIN)/uv venv --quiet --allow-existing --relocatable --python /usr/bin/python3 .tools/openstack-rbd
+	$(BIN)/uv pip install --quiet --python .tools/openstack-rbd/bin/python --compile-bytecode --constraint $< \
+		cinder glance boto3 pymemcache pymysql python-memcached python-swiftclient pyuwsgi
+	ln -sf /usr/lib/python3/dist-packages/rados.*.so /usr/lib/python3/dist-packages/rbd.*.so \
+		.tools/openstack-rbd/lib/python3*/site-packages
 	touch $@

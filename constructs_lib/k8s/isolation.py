@@ -56,9 +56,10 @@ def _policy(
     node_networks: Sequence[str],
 ) -> Manifest:
     selector, metadata = workload["spec"]["selector"], workload["metadata"]
+    pod_labels = workload["spec"]["template"]["metadata"]["labels"]
     rules: list[Json] = []
     for service in services:
-        if service["spec"].get("selector", {"": ""}).items() <= selector["matchLabels"].items():
+        if service["spec"].get("selector", {"": ""}).items() <= pod_labels.items():
             ports = [
                 {"port": each.get("targetPort", each["port"]), "protocol": each.get("protocol", "TCP")}
                 for each in service["spec"]["ports"]

@@ -26,11 +26,13 @@ class Storage(Spec):
             yield Problem(("claim",), "contradicts `size` and `storage_class`, which are for a new claim")
 
 
-def persistent(chart: Chart, key: str, spec: Storage, name: str, path: str, *, size: str) -> Part:
+def persistent(
+    chart: Chart, key: str, spec: Storage, name: str, path: str, *, size: str, access: str = "ReadWriteOnce"
+) -> Part:
     """Add the claim `name` to a component. Returns its mount, which the chart's user can write to."""
     if not spec.claim:
         body = present(
-            accessModes=["ReadWriteOnce"],
+            accessModes=[access],
             storageClassName=spec.storage_class,
             resources={"requests": {"storage": spec.size or size}},
         )

@@ -52,11 +52,13 @@ def daemon_set(
     *,
     name: str = "",
     selector: Mapping[str, str] = {},
+    labels: Mapping[str, str] = {},
     strategy: str = "RollingUpdate",
 ) -> None:
     """A DaemonSet. Those of one component differ in `name` and `selector`, and share a service account."""
     if spec.enabled:
-        _daemon(chart, "DaemonSet", spec, pod, strategy, {}, name, selector)
+        added = _daemon(chart, "DaemonSet", spec, pod, strategy, {}, name, selector)
+        added["spec"]["template"]["metadata"]["labels"] |= labels
 
 
 def service(

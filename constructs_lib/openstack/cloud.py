@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from constructs_lib.k8s.certificates import Tls
 from constructs_lib.k8s.chart import Chart, Defaults
 from constructs_lib.k8s.components import PullPolicy, SecretRef
 from constructs_lib.k8s.names import DnsLabel, DnsName, Host, Image, Network, Port, Word, slug
@@ -19,6 +20,9 @@ Line = Annotated[str, text(r"[^\x00-\x1f\x7f]+", "one line of text")]
 Uuid = Annotated[str, text(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "a UUID in lower case")]
 Server = Annotated[
     str, text(r"([-\w.]+|\[[0-9a-fA-F:.]+\])(:\d{1,5})?", "`host`, `host:port` or `[IPv6]:port`")
+]
+Remote = Annotated[
+    str, text(r"(ssl|tcp):([-\w.]+|\[[0-9a-fA-F:.]+\]):\d{1,5}", "`ssl:host:port` or `tcp:host:port`")
 ]
 
 CONTROL_NODES = {"openstack-control-plane": "enabled"}
@@ -126,6 +130,23 @@ class NetworkPolicies(Spec):
     """Where the nodes' addresses are. Agents on the host's network reach the queue from these."""
 
 
+class OvnDatabases(Spec):
+    """OVN's databases: by default those of the `ovn` chart, over TLS."""
+
+    northbound: list[Remote] = []
+    """External servers."""
+    southbound: list[Remote] = []
+    tls: Tls | None = None
+    """The certificate of clients and of our servers, with its `ca.crt`: by default generated."""
+
+    def problems(self) -> Iterator[Problem]:
+        if bool(self.northbound) != bool(self.southbound):
+            yield Problem((), "give both `northbound` and `southbound`, or neither")
+        secure = any(each.startswith("ssl:") for each in (*self.northbound, *self.southbound))
+        if self.northbound and secure != bool(self.tls):
+            yield Problem(("tls",), "is needed for `ssl:` servers" if secure else "has no `ssl:` server")
+
+
 class Cloud(Spec):
     """What charts share."""
 
@@ -150,6 +171,7 @@ class Cloud(Spec):
     cache: Cache = Cache()
     keystone: Identity = Identity()
     ceph: Ceph = Ceph()
+    ovn: OvnDatabases = OvnDatabases()
     metadata_secret: SecretRef | None = None
     """With which neutron signs guests' metadata requests for nova: by default generated."""
     barbican: bool = False

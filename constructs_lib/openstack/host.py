@@ -1,7 +1,7 @@
 """What an agent that manages its host needs: the host's name and address, root helpers, and its initiator."""
 
-from constructs_lib.k8s.parts import PRIVILEGED, Field, host_path, volume
-from constructs_lib.openstack.cloud import Cloud
+from constructs_lib.k8s.parts import PRIVILEGED, Field, Process, capable, host_path, volume
+from constructs_lib.openstack.cloud import SERVICE_USER, Cloud
 from constructs_lib.openstack.components import ServiceSpec
 from constructs_lib.openstack.conf import Found, Late, late
 from constructs_lib.openstack.etc import Need
@@ -19,6 +19,17 @@ def host_name(cloud: Cloud) -> Late:
 def host_address(network: str | None = None) -> Late:
     """The host's address in a network, or else the one that Kubernetes knows it by."""
     return late(Found("address", network) if network else Field("status.hostIP"))
+
+
+def owned_folders(state: str, *inside: str) -> Process:
+    """The init container that gives a folder of the host, and these in it, to the service's user."""
+    owner = str(SERVICE_USER)
+    return Process(
+        name="state",
+        command=["install", "--directory", "--owner", owner, "--group", owner, state, *inside],
+        volumes=[host_path(state)],
+        security=capable("CHOWN", "DAC_OVERRIDE", "FOWNER"),
+    )
 
 
 def root_helper(service: Service[ServiceSpec]) -> Need:

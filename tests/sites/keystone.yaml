@@ -1,9 +1,9 @@
+cloud: {notifications: true}
 charts:
   keystone:
     conf:
       token: {expiration: 86400}
     fernet_rotate: {schedule: "0 */6 * * *"}
-    queue: {}
     smoke_test: {}
     domains:
       - name: partners

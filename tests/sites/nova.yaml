@@ -7,6 +7,10 @@ charts:
     spiceproxy: {}
     serialproxy: {}
     archive: {}
+    flavors:
+      m1.small: {vcpus: 1, ram: 2048, disk: 20, properties: {"hw:cpu_policy": shared}}
+    smoke_test: {}
+    compute_ironic: {}
     compute:
       rbd: {}
       ssh: {}

@@ -9,7 +9,6 @@ from constructs_lib.openstack.cache import cache
 from constructs_lib.openstack.cloud import Cloud
 from constructs_lib.openstack.database import database
 from constructs_lib.openstack.endpoints import KEYSTONE
-from constructs_lib.openstack.etc import Need
 from constructs_lib.openstack.queue import queue
 from constructs_lib.openstack.schema import online_migrations, schema
 from constructs_lib.openstack.service import Service
@@ -24,9 +23,8 @@ def render(spec: KeystoneSpec, cloud: Cloud) -> Rendered:
     cached = [*stored, cache(cloud)]
     keyed = keys(keystone, cached)
     needs = [*cached, keyed, bootstrap(keystone, [*cached, keyed]), domains(spec, keyed)]
-    if spec.queue:
-        notifies = Need(conf={"oslo_messaging_notifications": {"driver": "messagingv2"}})
-        needs += [queue(keystone, spec.queue, spec.rabbit_init), notifies]
+    if cloud.notifications:
+        needs.append(queue(keystone, spec.queue, spec.rabbit_init))
     keystone.api(spec.api, "api", KEYSTONE, "keystone.wsgi.api", needs)
     online_migrations(
         keystone, spec.online_migrations, [["keystone-manage", "db_sync", "--contract"]], stored

@@ -66,8 +66,8 @@ class KeystoneSpec(ServiceSpec):
     api: Api = Api()
     domains: list[Domain] = []
     database: DatabaseUser = DatabaseUser()
-    queue: QueueUser | None = None
-    """On request: send notifications to RabbitMQ. They pile up there unless something reads them."""
+    queue: QueueUser = QueueUser()
+    """Only for notifications."""
     db_init: Job = Job()
     """Creates the database and its user."""
     db_sync: Job = Job()
@@ -75,7 +75,7 @@ class KeystoneSpec(ServiceSpec):
     online_migrations: Job = Job()
     """Contracts the schema once the pods of a new image are ready."""
     rabbit_init: Job = Job()
-    """Creates the virtual host and its user, when there is a `queue`."""
+    """Creates the virtual host and its user, when the cloud has notifications."""
     key_setup: KeySetup = KeySetup()
     bootstrap: Job = Job()
     """Creates the admin, the roles, keystone's catalog entry and the Secret `keystone-admin-clouds`."""

@@ -11,15 +11,14 @@ from constructs_lib.k8s.parts import (
     Pod,
     PodWait,
     Process,
-    capable,
     empty_dir,
     host_path,
 )
 from constructs_lib.openstack.ceph import ceph_client
-from constructs_lib.openstack.cloud import COMPUTE_NODES, SERVICE_USER
+from constructs_lib.openstack.cloud import COMPUTE_NODES
 from constructs_lib.openstack.conf import Raw, late, merge
 from constructs_lib.openstack.etc import Need
-from constructs_lib.openstack.host import host_address, host_name, iscsi_initiator, root_helper
+from constructs_lib.openstack.host import host_address, host_name, iscsi_initiator, owned_folders, root_helper
 from constructs_lib.openstack.queue import answers_rpc
 from constructs_lib.openstack.service import Service
 
@@ -52,13 +51,6 @@ def compute(nova: Service[NovaSpec], needs: Sequence[Part], *, grace: int) -> No
 
 def _hypervisor(nova: Service[NovaSpec]) -> Need:
     spec = nova.spec.compute
-    owner = str(SERVICE_USER)
-    own_state = Process(
-        name="state",
-        command=["install", "--directory", "--owner", owner, "--group", owner, STATE, f"{STATE}/instances"],
-        volumes=[host_path(STATE)],
-        security=capable("CHOWN", "DAC_OVERRIDE", "FOWNER"),
-    )
     migration = spec.migration_network
     return Need(
         conf={
@@ -73,7 +65,7 @@ def _hypervisor(nova: Service[NovaSpec]) -> Need:
                 "live_migration_inbound_addr": host_address(migration) if migration else Raw(raw="$my_ip"),
             },
         },
-        init=[own_state],
+        init=[owned_folders(STATE, f"{STATE}/instances")],
         pod={"hostPID": True, "hostIPC": True},
         volumes=[
             # NFS volumes are mounted under these, and libvirt's pod must see the mounts.

@@ -15,12 +15,17 @@ class Nova(SpecChart[NovaSpec]):
     spiceproxy: Component
     serialproxy: Component
     compute: Component
+    compute_ironic: Component
     credentials: Component
     db_init: Component
     db_sync: Component
     rabbit_init: Component
     ks_user: Component
     ks_endpoints: Component
+    online_migrations: Component
+    smoke_test: Component
+    discover_hosts: Component
+    bootstrap: Component
     cell_setup: Component
     service_cleaner: Component
     archive: Component

@@ -1,10 +1,12 @@
 """The settings of nova."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
-from constructs_lib.k8s.components import CronJob, Job, Positive
+from constructs_lib.k8s.components import Count, CronJob, Daemon, Job, Positive
 from constructs_lib.k8s.names import DnsName, Port, Word
+from constructs_lib.openstack.cloud import Line
 from constructs_lib.openstack.components import Agent, Api, ApiServiceSpec, Network, Proxy, QueueUser, Worker
+from constructs_lib.openstack.conf import Conf
 from constructs_lib.spec.errors import Problem
 from constructs_lib.spec.struct import Spec
 
@@ -42,6 +44,13 @@ class Compute(Agent):
     """Wait for the `libvirt` chart's pod. False is for hosts that run libvirt themselves."""
 
 
+class ComputeIronic(Daemon):
+    """nova-compute for ironic's machines. It has one pod, since nova ties each machine to one service."""
+
+    conf: Conf = {}
+    """Options for this component alone."""
+
+
 class Archive(CronJob):
     """Moves the rows of deleted servers to nova's shadow tables."""
 
@@ -49,6 +58,23 @@ class Archive(CronJob):
     """How long a deleted server stays visible."""
     purge: bool = False
     """Then delete the archived rows for good."""
+
+
+class Flavor(Spec):
+    """A size of server."""
+
+    vcpus: Positive
+    ram: Positive
+    """In MiB."""
+    disk: Count
+    """The root disk in GiB. 0 is for servers that boot from a volume."""
+    ephemeral: Count = 0
+    """A second disk, in GiB."""
+    swap: Count = 0
+    """In MiB."""
+    public: bool = True
+    properties: Mapping[Line, Line] = {}
+    """Its extra specs."""
 
 
 class NovaSpec(ApiServiceSpec):
@@ -64,9 +90,19 @@ class NovaSpec(ApiServiceSpec):
     serialproxy: Proxy | None = None
     """Serial consoles, on request. They take the place of the console log."""
     compute: Compute = Compute()
+    compute_ironic: ComputeIronic | None = None
+    """Bare-metal servers, on request."""
     queue: QueueUser = QueueUser()
     rabbit_init: Job = Job()
     """Creates the virtual host and its user."""
+    online_migrations: Job = Job()
+    """Migrates data once the pods of a new image are ready."""
+    discover_hosts: Job = Job()
+    """Maps the compute hosts of a new cloud as soon as they are ready."""
+    flavors: Mapping[Line, Flavor] = {}
+    """By name. Created when they are missing, and never changed or deleted."""
+    bootstrap: Job = Job()
+    """Creates the `flavors`."""
     cell_setup: CronJob = CronJob()
     """Maps new compute hosts to the cell, every five minutes."""
     service_cleaner: CronJob = CronJob()

@@ -9,9 +9,11 @@ import urllib.request
 from constructs_lib.k8s.scripts.program import Settings, Stop, run, say
 from constructs_lib.openstack.scripts.passwords import checked
 
+RIGHTS = {"configure": ".*", "write": ".*", "read": ".*"}
+
 
 def main(settings: Settings) -> None:
-    user, vhost = settings["user"], settings["vhost"]
+    user, vhosts = settings["user"], settings["vhosts"]
     admin = base64.b64encode(f"{os.environ['ADMIN_USER']}:{os.environ['ADMIN_PASSWORD']}".encode()).decode()
     headers = {"Authorization": f"Basic {admin}", "Content-Type": "application/json"}
     if user == os.environ["ADMIN_USER"]:
@@ -19,12 +21,12 @@ def main(settings: Settings) -> None:
             f"{user} is RabbitMQ's admin, and would lose that role; give the service a user of its own"
         )
     for path, body in {
-        f"vhosts/{vhost}": {},
+        **{f"vhosts/{vhost}": {} for vhost in vhosts},
         f"users/{user}": {
             "password": checked("PASSWORD", settings["origin"], settings["forbidden"]),
             "tags": "",
         },
-        f"permissions/{vhost}/{user}": {"configure": ".*", "write": ".*", "read": ".*"},
+        **{f"permissions/{vhost}/{user}": RIGHTS for vhost in vhosts},
     }.items():
         url = f"{settings['url'].rstrip('/')}/api/{path}"
         request = urllib.request.Request(url, json.dumps(body).encode(), headers, method="PUT")
@@ -32,7 +34,8 @@ def main(settings: Settings) -> None:
             urllib.request.urlopen(request, timeout=120).close()
         except urllib.error.URLError as error:
             raise Stop(f"PUT {url}: {error}") from None
-    say(f"virtual host {vhost} is ready for {user}")
+    for vhost in vhosts:
+        say(f"virtual host {vhost} is ready for {user}")
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""The time-series database of OpenStack's telemetry."""

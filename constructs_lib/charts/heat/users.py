@@ -1,0 +1,44 @@
+"""The two users that heat's engine has beside the service's own."""
+
+from constructs_lib.charts.heat.spec import HeatSpec
+from constructs_lib.k8s.components import Job, SecretRef
+from constructs_lib.k8s.parts import Part
+from constructs_lib.k8s.types import Json
+from constructs_lib.openstack.conf import Section
+from constructs_lib.openstack.etc import Need
+from constructs_lib.openstack.identity import as_admin, auth_url
+from constructs_lib.openstack.service import Service
+
+
+def stack_domain(heat: Service[HeatSpec]) -> Need:
+    spec = heat.spec.domain_user
+    password = heat.credential(spec.password, "domain-password")
+    # heat gives the second role to the users that it creates.
+    user = {"user": spec.user, "domain": spec.domain, "roles": {"admin": True, "heat_stack_user": False}}
+    options: Section = {
+        "stack_user_domain_name": spec.domain,
+        "stack_domain_admin": spec.user,
+        "stack_domain_admin_password": password,
+    }
+    return Need(waits=_create(heat, spec, "domain_user", user, password).waits, conf={"DEFAULT": options})
+
+
+def trustee(heat: Service[HeatSpec]) -> Need:
+    """It has no role of its own, only those that a trust lends it."""
+    spec, domain = heat.spec.trusts, heat.spec.keystone.domain
+    password = heat.credential(spec.password, "trustee-password")
+    created = _create(heat, spec, "trusts", {"user": spec.user, "domain": domain, "roles": {}}, password)
+    options: Section = {
+        "auth_type": "password",
+        "auth_url": auth_url(heat.cloud),
+        "username": spec.user,
+        "password": password,
+        "user_domain_name": domain,
+    }
+    return Need(waits=created.waits, conf={"trustee": options})
+
+
+def _create(heat: Service[HeatSpec], job: Job, key: str, user: Json, password: SecretRef) -> Part:
+    settings = {**user, "origin": f"key {password.key} of Secret {password.secret}"}
+    script = "constructs_lib.charts.heat.scripts.user"
+    return as_admin(heat, job, key, script, settings, [Part(env={"PASSWORD": password})])

@@ -1,0 +1,4 @@
+charts:
+  aodh:
+    alarm_cleaner: {after_days: 30}
+    smoke_test: {}

@@ -64,10 +64,14 @@ class Cluster:
 
         return wait_until(checked, what, timeout, interval=0.5, explain=self.describe)
 
-    def wait_ready(self, namespace=None, timeout=600):
-        """Wait until every workload is rolled out, every Job complete, and every deleted pod gone."""
+    def wait_ready(self, namespace=None, timeout=600, *, crashes=None):
+        """Wait until every workload is rolled out, every Job complete, and every deleted pod gone.
+
+        With `crashes`, it fails as soon as there have been more than that many.
+        """
 
         def settled():
+            assert crashes is None or len(self.crashes()) <= crashes, self.crashes()[-1].log[-4000:]
             leaving = any("deletionTimestamp" in pod["metadata"] for pod in self._manifests(namespace))
             return not leaving and not any(unfinished(self._kubelet, namespace))
 

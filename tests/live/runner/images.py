@@ -83,6 +83,7 @@ IMAGES = {
     "memcached": Image(
         account=("memcache", 11211, "/home/memcache"), default_uid=11211, programs=("memcached",)
     ),
+    "nginx": Image(programs=("nginx",)),
     "kube-scheduler": Image(
         folders={"/opt/kubernetes": TOOLS / "bin"},
         files={"/usr/local/bin/kube-scheduler": Path("/opt/kubernetes/kube-scheduler")},

@@ -27,6 +27,12 @@ class Host:
     def namespace(self):
         return Path("/run/netns", self.link)
 
+    def set(self, sysctl, value):
+        """Only those under `net.` belong to the namespace. Any other would change this machine."""
+        if sysctl.startswith("net."):
+            command = ["nsenter", f"--net={self.namespace}", "sysctl", "-qw", f"{sysctl}={value}"]
+            subprocess.run(command, check=True)
+
     def enter(self):
         """Move the calling thread here."""
         with self.namespace.open() as file:

@@ -61,6 +61,8 @@ class Pod:
                 if not self.spec.get("hostNetwork"):
                     self.host = network.add_pod()
                     stack.callback(network.remove, self.host)
+                    for each in self.spec["securityContext"].get("sysctls", ()):
+                        self.host.set(each["name"], each["value"])
                 stack.callback(self.kubelet.storage.detach, self)
                 stack.callback(self._stop)
                 self.system_mounts = self._write_system_files()

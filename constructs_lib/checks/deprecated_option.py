@@ -11,6 +11,8 @@ from constructs_lib.openstack import catalogue
 def check(model: Model) -> Iterator[Fault]:
     for (service, (section, name, _)), holders in model.settings.items():
         known = catalogue.section_of(service, section)
+        if known is None and service == "cinder":
+            known = catalogue.section_of(service, "backend_defaults")
         if known is None:
             continue
         option = known.options.get(name)

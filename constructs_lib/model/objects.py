@@ -36,6 +36,8 @@ def implied_namespace(manifests: Sequence[Manifest]) -> str | None:
         for manifest in manifests
         if not manifest["metadata"].get("namespace") and (template := pod_template(manifest))
     }
+    if not used:
+        return None
     accounts = (
         account
         for manifest in manifests

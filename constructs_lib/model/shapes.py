@@ -135,6 +135,8 @@ def readable(documents: Iterable[Any], place: str = "") -> list[Manifest]:
             manifests += readable(document["items"], place)
         elif document is not None:
             own: list[Problem] = []
+            if kind and isinstance(metadata := document.get("metadata"), dict) and "generateName" in metadata:
+                document = document | {"metadata": {"name": metadata["generateName"], **metadata}}
             manifest = _fit(document, _OBJECT, (), own)
             name = f"document {number}" if own else f"{kind} {manifest['metadata']['name']}"
             if not own and (is_built_in(manifest["apiVersion"]) or kind == "Certificate"):

@@ -18,7 +18,7 @@ _DERIVED = re.compile(
     rf"{re.escape(PREFIX)}(version|revision|rollout)\b|annotations\.\S+-hash\b|\[config\]\.env\[VALUE_"
 )
 _PADDING = re.compile(r"spec\.jobTemplate\.spec\.template\.spec\.|DuringSchedulingIgnoredDuringExecution")
-_IMAGE = re.compile(r"^~ [\w.]*[cC]ontainers\[[^]]*\]\.image: ")
+_IMAGE = re.compile(r"^~ [\w.]*[cC]ontainers\[[^]]*\]\S*\.image: ")
 _SAME_IMAGE = re.compile(r"^~ image (\S+):([^/\s]+) -> \1:")
 
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from textwrap import TextWrapper
 from typing import NamedTuple
 
 from constructs_lib.checks.rule import printable, some
@@ -11,6 +12,7 @@ from synth.diff.pairs import Entry
 
 NAMES_SHOWN = 30
 REASONS_SHOWN = 12
+_WRAPPER = TextWrapper(100, subsequent_indent=" " * 6, break_long_words=False, break_on_hyphens=False)
 
 
 class Section(NamedTuple):
@@ -26,7 +28,8 @@ class Section(NamedTuple):
         for said, kinds in alike.items():
             if self.id in ("restarts", "on_delete", "jobs") and (more := len(said) - REASONS_SHOWN) > 1:
                 said = (*said[:REASONS_SHOWN], f"and {more} more changes, which `--format json` lists")
-            yield [str(kind._replace(name=some(names, NAMES_SHOWN))) for kind, names in kinds.items()], said
+            listed = (str(kind._replace(name=some(names, NAMES_SHOWN))) for kind, names in kinds.items())
+            yield [line for each in listed for line in _WRAPPER.wrap(each)], said
 
 
 def as_text(sections: list[Section]) -> Iterator[str]:

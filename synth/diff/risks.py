@@ -64,11 +64,13 @@ def risks(comparison: Comparison) -> Iterator[Entry]:
             lines += (*_osd(was, now), *_volumes(was, now), *_options(comparison, was, now))
         for what, version in _versions(now) if now else ():
             if now and (before := versions.get((ref.namespace, now.chart, what))) and version not in before:
-                lines.append(f"{what} {some(sorted(before))} -> {version}: stored data is converted for good")
+                lines.append(
+                    f"{what} {some(sorted(before))} -> {version}: stored data cannot be converted back"
+                )
         if now and not was and now.chart in charts and ref.kind.endswith("Job") and "purge" in ref.name:
             lines.append("is new, and deletes database rows for good")
         if lines:
-            yield Entry(ref, [f"! {line}" for line in lines])
+            yield Entry(ref, [f"! {line}" for line in dict.fromkeys(lines)])
 
 
 def _is_osd(workload: Workload) -> bool:
@@ -102,6 +104,8 @@ def _osd(was: Workload, now: Workload) -> Iterator[str]:
         yield f"stops the OSDs of {_disk(was)} on {some(lost, 10)} at once; drain them first"
     if not now.placement.selects_as_much_as(was.placement):
         yield "selects its nodes more narrowly, and stops at once the OSDs on those that no longer match"
+    if not now.placement.tolerates_as_much_as(was.placement):
+        yield "loses a toleration, so its OSDs on nodes with that taint do not come back once they stop"
     if _disk(was) != _disk(now):
         yield f"leaves {_disk(was)} for {_disk(now)}"
     for name in ("fsid", "db"):
@@ -171,7 +175,7 @@ def _rook(pair: Pair) -> Iterator[str]:
         version = _STORES["ceph" if "ceph" in path else "mariadb"]
         before, after = (found[0] if (found := version.search(tag)) else None for tag in tags)
         if before != after:
-            yield f"version {before or 'unset'} -> {after or 'unset'}: stored data is converted for good"
+            yield f"version {before or 'unset'} -> {after or 'unset'}: stored data cannot be converted back"
     for line in differences(old, new):
         sizes = re.search(r"replicated\.size: (\d+) -> (\d+)", line)
         if _DESTRUCTIVE.search(line) or (sizes and int(sizes[2]) < int(sizes[1])):

@@ -78,6 +78,12 @@ def test_typos_and_types_are_checked_in_a_backend_and_in_an_agents_file():
     assert found("[ovs]\nbridge_mapings = a:b", "openvswitch_agent.ini")[0].endswith("`bridge_mappings`?")
 
 
+def test_an_old_name_is_found_in_a_backend():
+    assert found("[ssd]\nnas_host = a\nsuppress_requests_ssl_warnings = true", "cinder.conf") == []
+    old, (_, new) = next(iter(catalogue.section_of("cinder", "backend_defaults").renamed.items()))
+    assert found(f"[ssd]\n{old} = $x", "cinder.conf")[0].endswith(f"is deprecated; use [ssd] {new}")
+
+
 def test_a_password_inside_a_secret_is_only_a_warning():
     assert found("[neutron]\npassword = x", holder=secret)[0].startswith("warning literal-secret")
 

@@ -145,6 +145,7 @@ SOUND = {
             spec={"volumeClaimTemplates": [{"metadata": {"name": "data"}}]},
         )
     ],
+    "a name that the server completes": [{**workload("j", "Job"), "metadata": {"generateName": "j-"}}],
     "an optional key": [ETC, workload("a", container=from_key("configMap", "etc", "x", optional=True))],
     "a Secret that the cluster fills": [
         secret("s", {}),

@@ -163,6 +163,7 @@ def database(image="mariadb:11.4.2", replicas=3):
     ("old", "new", "words"),
     [
         (helm_osd(), None, "no other DaemonSet takes them over in place"),
+        (helm_osd(tolerations=[{"key": "storage"}]), helm_osd(), "loses a toleration"),
         (helm_osd(), helm_osd(affinity=on_hosts("h1")), "more narrowly"),
         (obj("PersistentVolumeClaim", "x"), None, "deletes the volume's data"),
         (database(), None, "it holds data"),

@@ -7,16 +7,12 @@ from constructs_lib.k8s.components import CronJob, Job, Positive, SecretRef, ove
 from constructs_lib.k8s.names import AbsolutePath, Host, Network, Word
 from constructs_lib.openstack.cloud import Line, Url
 from constructs_lib.openstack.components import Api, ApiServiceSpec, QueueUser, Worker
-from constructs_lib.openstack.conf import Options, section_problems
+from constructs_lib.openstack.conf import Options, is_literal_secret, literal_secret, section_problems
 from constructs_lib.spec.errors import Problem, not_among
 from constructs_lib.spec.struct import Spec, text
 
 ServiceHost = Annotated[str, text(r"\w[-\w.:]*", "a name of letters, digits, `-`, `_`, `.` and `:`", 128)]
 Driver = Annotated[str, text(r"\w+(\.\w+)+", "a Python class with its module")]
-LockUrl = Annotated[
-    str,
-    text(r"(?!file:|ipc:)[a-z][\w+]*://[^\s@]+", "the URL of a lock server, with no password in it"),
-]
 
 
 class Backend(Spec, tag_field="type"):
@@ -69,10 +65,16 @@ AnyBackend = RbdBackend | NfsBackend | LvmBackend | DriverBackend
 class VolumeCluster(Spec):
     """Several cinder-volume pods that serve the same backends at once."""
 
-    locks: LockUrl | SecretRef
+    locks: Line | SecretRef
     """The tooz URL of the lock server, such as `etcd3+http://etcd:2379`, or a Secret that holds it."""
     name: ServiceHost = "cinder-volume"
     """Volumes belong to this name, so it must not change."""
+
+    def problems(self) -> Iterator[Problem]:
+        if is_literal_secret("cinder", "coordination", "backend_url", self.locks):
+            yield literal_secret(("locks",))
+        elif isinstance(self.locks, str) and self.locks.startswith(("file:", "ipc:")):
+            yield Problem(("locks",), "such locks hold within one pod only; name a lock server")
 
 
 class RbdBackups(Spec, tag_field="type", tag="rbd"):

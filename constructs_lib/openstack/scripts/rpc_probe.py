@@ -26,7 +26,8 @@ def main(probe: str, conf_file: str, exchange: str, topic: str, server: str) -> 
     threading.Timer(SECONDS, finish, [unreachable]).start()
     # The reply queue is named after the process, and each probe needs one of its own.
     os.environ["OS_OSLO_MESSAGING_RABBIT__PROCESSNAME"] = f"{probe}-{topic.partition('.')[0]}"
-    conf = cfg.ConfigOpts()
+    # oslo.messaging and its locks read some options from this one, whichever they are given.
+    conf = cfg.CONF
     conf.register_opt(cfg.StrOpt("host", default=socket.gethostname()))
     conf(["--config-file", conf_file])
     oslo_messaging.set_transport_defaults(exchange)

@@ -6,7 +6,7 @@ packages="bubblewrap iproute2 nftables procps gcc libc6-dev openssl
 mariadb-server rabbitmq-server memcached age
 openvswitch-switch ovn-central ovn-host libvirt-daemon libvirt-clients
 ceph-mon ceph-mgr ceph-osd ceph-common radosgw qemu-utils
-chromium chromium-driver media-types ipmitool ipxe nginx tftpd-hpa"
+chromium chromium-driver curl media-types ipmitool ipxe nginx tftpd-hpa"
 
 missing=""
 for package in $packages; do

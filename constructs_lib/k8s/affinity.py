@@ -2,7 +2,7 @@
 
 from constructs_lib.k8s.objects import copied
 from constructs_lib.k8s.pods import selects
-from constructs_lib.k8s.types import Json, Manifest
+from constructs_lib.k8s.types import Json, Labels, Manifest
 
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
@@ -23,6 +23,14 @@ def keep_apart(workload: Manifest, topology_key: str, *, required: bool, weight:
     template = workload["spec"]["template"]
     labels = template.get("metadata", {}).get("labels", {})
     rules = template["spec"].setdefault("affinity", {}).setdefault("podAntiAffinity", {})
+    set_term(
+        rules, labels, {"topologyKey": topology_key, **own_pods(workload)}, required=required, weight=weight
+    )
+
+
+def set_term(rules: Json, labels: Labels, term: Json, *, required: bool, weight: int) -> None:
+    """Put a term against the pods with `labels` into their `podAntiAffinity`, in the place of its like."""
+    topology_key, own_selector = term["topologyKey"], term["labelSelector"]
 
     def replaced(entry: Json) -> bool:
         term = entry.get("podAffinityTerm", entry)
@@ -31,10 +39,9 @@ def keep_apart(workload: Manifest, topology_key: str, *, required: bool, weight:
             return False
         # A term that reaches other workloads too says more than ours, and stays.
         named = {*selector.get("matchLabels", ()), *(e["key"] for e in selector.get("matchExpressions", ()))}
-        own = workload["spec"]["selector"].get("matchLabels", {}).keys()
-        return selector == workload["spec"]["selector"] or own <= named or "component" in named
+        own = own_selector.get("matchLabels", {}).keys()
+        return selector == own_selector or own <= named or "component" in named
 
-    term = {"topologyKey": topology_key, **own_pods(workload)}
     wanted = {REQUIRED: term} if required else {PREFERRED: {"weight": weight, "podAffinityTerm": term}}
     for field in (REQUIRED, PREFERRED):
         entries = [each for each in rules.get(field, ()) if each == wanted.get(field) or not replaced(each)]

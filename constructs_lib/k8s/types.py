@@ -100,3 +100,4 @@ class Manifest(TypedDict, total=False):
     roleRef: Json
     subjects: list[Json]
     automountServiceAccountToken: bool
+    imagePullSecrets: list[Json]

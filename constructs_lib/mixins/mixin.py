@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypedDict, dataclass_
 
 import msgspec
 
+from constructs_lib.k8s.operated import Placement, placements
 from constructs_lib.k8s.pods import pod_template
 from constructs_lib.k8s.types import Manifest, PodSpec
 from constructs_lib.spec.errors import Problem, SpecError
@@ -118,6 +119,22 @@ class PodMixin(Mixin):
     def edit_pod(self, pod: PodSpec) -> None:
         """Change one pod's spec in place."""
         raise TypeError(f"{type(self).__name__} must define `edit_pod`")
+
+
+class PlacementMixin(PodMixin):
+    """A change to where pods go, which also reaches the pods that an operator runs."""
+
+    def matches(self, manifest: Manifest) -> bool:
+        return super().matches(manifest) or bool(placements(manifest))
+
+    def edit(self, manifest: Manifest, siblings: Siblings) -> None:
+        super().edit(manifest, siblings)
+        for each in placements(manifest):
+            self.edit_placement(each)
+
+    def edit_placement(self, placement: Placement) -> None:
+        """Change one placement of an operator's resource."""
+        raise TypeError(f"{type(self).__name__} must define `edit_placement`")
 
 
 def put(items: list[Any], item: Any, key: str) -> None:

@@ -4,13 +4,14 @@ from typing import ClassVar, Literal
 from constructs_lib.k8s.components import Count
 from constructs_lib.k8s.names import LabelKey, LabelValue
 from constructs_lib.k8s.objects import present
-from constructs_lib.k8s.types import PodSpec
-from constructs_lib.mixins.mixin import PodMixin
+from constructs_lib.k8s.operated import Placement
+from constructs_lib.k8s.types import Json, PodSpec
+from constructs_lib.mixins.mixin import PlacementMixin
 from constructs_lib.spec.errors import Problem
 
 
-class Toleration(PodMixin):
-    """Lets pods run on nodes with a taint. It adds to the tolerations that a pod has."""
+class Toleration(PlacementMixin):
+    """Lets pods run on nodes with a taint. It adds to the tolerations that a pod or a Rook daemon has."""
 
     survives_patches: ClassVar[bool] = True
 
@@ -33,6 +34,13 @@ class Toleration(PodMixin):
             yield Problem(("toleration_seconds",), "needs the effect `NoExecute`")
 
     def edit_pod(self, pod: PodSpec) -> None:
+        pod["tolerations"] = self._added(pod.get("tolerations") or [])
+
+    def edit_placement(self, placement: Placement) -> None:
+        if not placement.inherits:
+            placement.edit()["tolerations"] = self._added(placement.get().get("tolerations") or [])
+
+    def _added(self, tolerations: list[Json]) -> list[Json]:
         toleration = present(
             key=self.key,
             operator=self.operator or ("Exists" if self.value is None else "Equal"),
@@ -40,5 +48,4 @@ class Toleration(PodMixin):
             effect=self.effect,
             tolerationSeconds=self.toleration_seconds,
         )
-        if toleration not in pod.setdefault("tolerations", []):
-            pod["tolerations"].append(toleration)
+        return tolerations if toleration in tolerations else [*tolerations, toleration]

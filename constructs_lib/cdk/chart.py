@@ -76,3 +76,7 @@ class SpecChart(RenderedChart, Generic[S]):
             scope, id, self.chart_name, rendered | {key: [] for key in declared if key not in rendered}, cloud
         )
         vars(self).update({key: self.components[key] for key in declared})
+        for name, default in stages.implied(cloud).items():
+            if not Tree.of(scope).has_chart(name, cloud.namespace):
+                free = f"{id}-{name}" if scope.node.try_find_child(name) else name
+                RenderedChart(scope, free, name, stages.render(name, default, cloud), cloud)

@@ -68,6 +68,13 @@ class Tree:
     def kept(self) -> list[Manifest]:
         return [item.manifest for holder in self._holders.values() for item in holder.group.items]
 
+    def has_chart(self, name: str, cloud: str) -> bool:
+        """Whether the app has this chart of the cloud in that namespace."""
+        items = (item for holder in self._holders.values() for item in holder.group.items)
+        return any(
+            each.chart == name and each.manifest["metadata"].get("namespace") == cloud for each in items
+        )
+
     def apply(self, mixin: Mixin, scope: IConstruct, constructs: list[IConstruct]) -> None:
         items = [self._item(each) for each in constructs if isinstance(each, cdk8s.ApiObject)]
         inside = any(isinstance(each, cdk8s.Chart) for each in scope.node.scopes[:-1])

@@ -1,14 +1,15 @@
 """A service as a client of Ceph."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from constructs_lib.k8s.components import SecretRef
-from constructs_lib.k8s.names import slug
 from constructs_lib.k8s.parts import volume
+from constructs_lib.openstack.ceph_pools import CephPool
 from constructs_lib.openstack.components import ServiceSpec
 from constructs_lib.openstack.conf import late
 from constructs_lib.openstack.etc import Need
 from constructs_lib.openstack.service import Service
+from constructs_lib.spec.errors import refuse
 
 
 class CephClient(NamedTuple):
@@ -17,11 +18,19 @@ class CephClient(NamedTuple):
     """For the option that names `ceph.conf`."""
 
 
-def ceph_client(service: Service[ServiceSpec], user: str) -> CephClient:
-    """A `ceph.conf` and the keyring of one client. A pod may have several."""
+def ceph_client(service: Service[ServiceSpec], user: str, pools: Sequence[str] = ()) -> CephClient:
+    """A `ceph.conf` and the keyring of one client. A pod may have several.
+
+    `pools` are those that it writes to. Where the site makes the clients, it must give that right.
+    """
     ceph, folder = service.cloud.ceph, f"/etc/{service.name}/ceph"
-    key = ceph.keys.get(user) or SecretRef(secret=f"ceph-client-{slug(user)}", key="key")
-    keyring = {f"ceph/{user}.keyring": late(f"[client.{user}]\nkey = ", key, "\n")}
+    for pool in pools if ceph.is_managed and user not in ceph.keys else ():
+        if user not in (ceph.all_pools.get(pool, CephPool()).clients or ()):
+            raise refuse(
+                f"the Ceph client `{user}` may not write to the pool `{pool}`; "
+                f"add `{pool}: {{clients: [{user}]}}` to `cloud.ceph.pools`"
+            )
+    keyring = {f"ceph/{user}.keyring": late(f"[client.{user}]\nkey = ", ceph.key(user), "\n")}
     # The cluster's own ceph.conf knows nothing of where our keyrings are.
     env = {"CEPH_ARGS": f"--keyring={folder}/$id.keyring"}
     if ceph.mon_hosts:

@@ -10,6 +10,7 @@ from constructs_lib.k8s.chart import Chart, Defaults
 from constructs_lib.k8s.components import PullPolicy, SecretRef
 from constructs_lib.k8s.names import DnsLabel, DnsName, Host, Image, Network, Port, Word, slug
 from constructs_lib.k8s.types import Labels
+from constructs_lib.openstack.ceph_pools import CephPool, InRook, caps, pool_problems, with_defaults
 from constructs_lib.openstack.edge import Edge
 from constructs_lib.spec.errors import Problem
 from constructs_lib.spec.struct import Spec, text
@@ -111,13 +112,47 @@ class Identity(Spec):
 class Ceph(Spec):
     """The Ceph cluster that holds images and volumes."""
 
+    rook: InRook | None = None
+    """Rook runs it. Pools and clients are declared there, and their keys and the monitors are copied here."""
     mon_hosts: list[Server] = []
-    """Its monitors. With none, pods read `ceph.conf` from the ConfigMap `config_map`."""
+    """Or the monitors of an external one. With neither, you provide `config_map`."""
     config_map: DnsName = "ceph-etc"
+    """Where pods find `ceph.conf`, unless there are `mon_hosts`."""
+    admin_key: SecretRef | None = None
+    """With which one Job creates pools and clients in an external cluster. Without it, you provide `keys`."""
+    admin_user: Word = "admin"
+    pools: Mapping[Word, CephPool | None] = {}
+    """Over `cinder.volumes`, `cinder.backups`, `glance.images` and `vms`. Null leaves one out."""
     keys: Mapping[Word, SecretRef] = {}
     """The cephx key of each client: by default `key` in the Secret `ceph-client-<client>`."""
     secret_uuid: Uuid = "457eb676-33da-42ec-9a8c-9293d545c337"
     """The name under which libvirt knows the key for volumes. Guests refer to it, so it must not change."""
+
+    @property
+    def is_managed(self) -> bool:
+        """Whether the site makes the pools and clients."""
+        return bool(self.rook or self.admin_key)
+
+    @property
+    def all_pools(self) -> dict[str, CephPool]:
+        return with_defaults(self.pools)
+
+    @property
+    def caps(self) -> dict[str, dict[str, list[str]]]:
+        return caps(self.all_pools)
+
+    def problems(self) -> Iterator[Problem]:
+        for field in ("mon_hosts", "admin_key"):
+            if self.rook and getattr(self, field):
+                yield Problem((field,), "is for an external cluster, and contradicts `rook`")
+        if self.is_managed:
+            yield from pool_problems(self.all_pools, in_rook=bool(self.rook))
+            for client in sorted(self.keys.keys() & self.caps.keys()):
+                yield Problem(
+                    ("keys", client), "this client is made by the site, which also writes its Secret"
+                )
+        elif self.pools:
+            yield Problem(("pools",), "only `rook` or `admin_key` lets the site make pools")
 
     def key(self, client: str) -> SecretRef:
         return self.keys.get(client) or SecretRef(secret=f"ceph-client-{slug(client)}", key="key")

@@ -28,10 +28,15 @@ def render(name: str, spec: Spec, cloud: Cloud) -> dict[str, list[Manifest]]:
     return rendered
 
 
+def implied(cloud: Cloud) -> dict[str, Spec]:
+    """The charts that a cloud's settings need, whether or not they are listed."""
+    return {name: plugins.spec_type(name)() for name in ["ceph-clients"] if cloud.ceph.is_managed}
+
+
 def render_site(site: SiteSpec) -> dict[str, dict[str, list[Manifest]]]:
     charts = {}
     problems: list[Problem] = []
-    for name, spec in site.charts.items():
+    for name, spec in (implied(site.cloud) | site.charts).items():
         try:
             with site.located("charts", name):
                 charts[name] = render(name, spec, site.cloud)

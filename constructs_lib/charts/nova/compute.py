@@ -21,6 +21,7 @@ from constructs_lib.openstack.etc import Need
 from constructs_lib.openstack.host import host_address, host_name, iscsi_initiator, owned_folders, root_helper
 from constructs_lib.openstack.queue import answers_rpc
 from constructs_lib.openstack.service import Service
+from constructs_lib.openstack.switch import DATABASE
 
 STATE = "/var/lib/nova"
 """On the host, so that guests' disks and the node's `compute_id` outlast the pod."""
@@ -63,7 +64,12 @@ def _hypervisor(nova: Service[NovaSpec]) -> Need:
             "libvirt": {
                 "connection_uri": "qemu+unix:///system?socket=/run/libvirt/libvirt-sock",
                 "live_migration_inbound_addr": host_address(migration) if migration else Raw(raw="$my_ip"),
+                # The libvirt chart accepts nothing else, for its calls or for a guest's memory and disks.
+                "live_migration_scheme": "tls",
+                "live_migration_with_native_tls": True,
             },
+            # The default is a TCP port, which any process on the host could use.
+            "os_vif_ovs": {"ovsdb_connection": DATABASE},
         },
         init=[owned_folders(STATE, f"{STATE}/instances")],
         pod={"hostPID": True, "hostIPC": True},
@@ -84,7 +90,7 @@ def _hypervisor(nova: Service[NovaSpec]) -> Need:
 
 
 def _rbd(nova: Service[NovaSpec], disks: RbdDisks) -> list[Part]:
-    client = ceph_client(nova, disks.user)
+    client = ceph_client(nova, disks.user, [disks.pool])
     options = {
         "images_type": "rbd",
         "images_rbd_pool": disks.pool,

@@ -1,0 +1,1 @@
+"""The pools, keys and monitors with which a cloud uses Ceph."""

@@ -1,0 +1,1 @@
+"""What runs in the pods that connect a cloud to Ceph."""

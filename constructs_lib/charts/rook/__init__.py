@@ -1,0 +1,1 @@
+"""The Rook operator, and the Ceph clusters that it runs."""

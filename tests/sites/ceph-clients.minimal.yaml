@@ -1,0 +1,6 @@
+cloud:
+  ceph:
+    rook: {}
+    pools: {gnocchi.metrics: {clients: [gnocchi]}}
+charts:
+  ceph-clients: {}

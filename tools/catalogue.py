@@ -61,6 +61,7 @@ UNLISTED = {
     "neutron": {
         "DEFAULT": """external_pids ip_lib_force_root enable_ndp_proxy_by_default enable_code_profiling
             code_profiling_calls_to_log""",
+        "ironic": "region_name valid_interfaces",  # networking-baremetal's agent
         "quotas": "quota_rbac_policy",
     },
 }

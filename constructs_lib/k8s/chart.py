@@ -147,7 +147,8 @@ class Chart:
             initContainers=[build(each, needs) for each in init],
             containers=[build(main, needs, daemon.probes), *map(build, sidecars)],
         )
-        fields["volumes"] = list(volumes.values())
+        # One with no source is a claim that a StatefulSet makes for each pod.
+        fields["volumes"] = [each for each in volumes.values() if each.keys() != {"name"}]
         return {"metadata": {"labels": self.labels_of(pod) | dict(labels)}, "spec": fields}
 
     def objects(self) -> Rendered:

@@ -1,21 +1,20 @@
 """The settings that OpenStack services and their components share."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated
 
 from constructs_lib.k8s.components import (
     Daemon,
     Exposure,
     Job,
-    NodeGroup,
     Positive,
     Replicated,
     SecretRef,
 )
+from constructs_lib.k8s.daemon_sets import NodeOverride
 from constructs_lib.k8s.names import DnsLabel, Image
 from constructs_lib.k8s.names import Network as Network
 from constructs_lib.k8s.node_groups import overlaps
-from constructs_lib.k8s.resources import Requirements
 from constructs_lib.openstack.cloud import Line, Release
 from constructs_lib.openstack.conf import Conf, Scalar
 from constructs_lib.openstack.logs import Logging
@@ -48,12 +47,10 @@ class Api(Proxy):
     """Requests that each pod serves at once."""
 
 
-class Override(NodeGroup):
+class Override(NodeOverride):
     """Settings for some nodes. A node goes to the entry with its host, else the last with its labels."""
 
     conf: Conf = {}
-    image: Image | None = None
-    resources: Requirements = {}
 
 
 class Agent(Daemon):
@@ -61,7 +58,7 @@ class Agent(Daemon):
 
     conf: Conf = {}
     """Options for this component alone."""
-    overrides: list[Override] = []
+    overrides: Sequence[Override] = []
     """Each becomes a DaemonSet of its own."""
 
     def problems(self) -> Iterator[Problem]:

@@ -6,16 +6,15 @@ from typing import Generic, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from constructs_lib.k8s import resources, workloads
+from constructs_lib.k8s import workloads
 from constructs_lib.k8s.chart import Rendered
 from constructs_lib.k8s.components import CronJob, Job, SecretRef
 from constructs_lib.k8s.credentials import with_credentials
-from constructs_lib.k8s.names import OVERRIDE, slug
-from constructs_lib.k8s.node_groups import affinities
-from constructs_lib.k8s.parts import Part, Pod, Process, Script, as_json, host_path, volume
+from constructs_lib.k8s.daemon_sets import daemon_sets
+from constructs_lib.k8s.parts import Part, Pod, Process, Script, as_json, volume
 from constructs_lib.openstack import logs
 from constructs_lib.openstack.cloud import Cloud
-from constructs_lib.openstack.components import Agent, Api, Proxy, ServiceSpec, Worker
+from constructs_lib.openstack.components import Agent, Api, Override, Proxy, ServiceSpec, Worker
 from constructs_lib.openstack.conf import Conf, Late, Layer, literal_secrets, merge, write
 from constructs_lib.openstack.endpoints import Endpoint
 from constructs_lib.openstack.etc import Need, etc, key_of
@@ -82,30 +81,19 @@ class Service(Generic[S_co]):
         strategy: str = "RollingUpdate",
         omit: Sequence[str] = (),
         suffix: str = "-default",
+        own: Mapping[str, Sequence[Part]] = {},
     ) -> None:
-        """A DaemonSet for each override, and one for the other nodes. None gets the sections in `omit`."""
-        if not spec.enabled:
-            return
-        name = self.chart.name_of(pod)
-        pod = _alone_on_its_host(pod, f"{self.cloud.namespace}-{name}")
-        with within(pod.key, "overrides"):
-            *nodes, other_nodes = affinities(spec.overrides)
+        """A DaemonSet for each override, and one for the other nodes. None gets the sections in `omit`.
 
-        def add(
-            spec: Agent, full_name: str, conf: Layer, affinity: object, selector: Mapping[str, str]
-        ) -> None:
-            placed = replace(pod, parts=[*pod.parts, Part(pod={"affinity": affinity} if affinity else {})])
-            configured = self.configured(placed, spec.conf, conf, name=full_name, omit=omit)
-            workloads.daemon_set(
-                self.chart, spec, configured, name=full_name, selector=selector, strategy=strategy
-            )
+        `own` has further parts for each, by the override's name or `default`.
+        """
 
-        add(spec, name + suffix, {}, other_nodes, {})
-        for index, (override, affinity) in enumerate(zip(spec.overrides, nodes, strict=True)):
-            with within(pod.key, "overrides", index, "resources"):
-                needs = resources.merged(resources.merged({}, spec.resources), override.resources)
-            own = replace(spec, image=override.image or spec.image, resources=needs)
-            add(own, f"{name}-{slug(override.name)}", override.conf, affinity, {OVERRIDE: override.name})
+        def adapt(override: Override | None, name: str) -> Pod:
+            parts = [*pod.parts, *own.get(override.name if override else "default", ())]
+            conf = override.conf if override else {}
+            return self.configured(replace(pod, parts=parts), spec.conf, conf, name=name, omit=omit)
+
+        daemon_sets(self.chart, spec, pod, spec.overrides, adapt, strategy=strategy, suffix=suffix)
 
     def job(self, spec: Job, pod: Pod, *, creates: Sequence[str] = ()) -> Part:
         """A Job in the service's image, with its config. Returns the wait for it."""
@@ -168,23 +156,9 @@ class Service(Generic[S_co]):
         return with_credentials(self.chart, self.spec.credentials)
 
 
-def _alone_on_its_host(pod: Pod, name: str) -> Pod:
-    """When a node moves to another DaemonSet, its new pod starts while the old one is still stopping."""
-    lock = host_path(f"/run/cdk8s-openstack/{name}", at="/opt/lock", read_only=True)
-    command = pod.main.command
-    words = command.command if isinstance(command, Script) else command
-    main = replace(
-        pod.main, command=["flock", "--no-fork", "/opt/lock", *words], volumes=[*pod.main.volumes, lock]
-    )
-    if isinstance(command, Script):
-        env = {**main.env, "SETTINGS": as_json(command.settings)}
-        main = replace(main, env=env, scripts=[*main.scripts, command.module])
-    return replace(pod, main=main)
-
-
 def _conf_problems(service: str, value: object, path: FieldPath) -> Iterator[Problem]:
     """What is wrong in any `conf` of a spec, with its own path: after merging, that is lost."""
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         for index, item in enumerate(value):
             yield from _conf_problems(service, item, (*path, index))
     elif isinstance(value, msgspec.Struct):

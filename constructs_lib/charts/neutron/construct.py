@@ -10,9 +10,23 @@ class Neutron(SpecChart[NeutronSpec]):
     server: Component
     rpc_server: Component
     periodic_workers: Component
+    ovs_agent: Component
+    dhcp_agent: Component
+    l3_agent: Component
+    metadata_agent: Component
+    netns_cleanup: Component
+    ovn_maintenance: Component
+    ovn_metadata_agent: Component
+    ovn_vpn_agent: Component
+    sriov_agent: Component
+    l2gw_agent: Component
+    bagpipe_bgp: Component
+    ironic_agent: Component
     credentials: Component
     db_init: Component
     db_sync: Component
     rabbit_init: Component
     ks_user: Component
     ks_endpoints: Component
+    bootstrap: Component
+    smoke_test: Component

@@ -2,6 +2,7 @@
 
 import secrets
 
+from constructs_lib.k8s.scripts.authority import authority
 from constructs_lib.k8s.scripts.kube import ApiError, call, namespaced
 from constructs_lib.k8s.scripts.program import Settings, run, say
 
@@ -35,7 +36,8 @@ def create_secret(name: str, metadata: Settings, data: dict[str, str]) -> bool:
 
 def main(settings: Settings) -> None:
     for name, kind in settings["secrets"].items():
-        create_secret(name, settings["metadata"], {"password": password, "ssh": ssh_keys}[kind]())
+        make = {"password": password, "ssh": ssh_keys, "authority": authority}[kind]
+        create_secret(name, settings["metadata"], make())
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""libvirt and QEMU on the hypervisors."""

@@ -1,0 +1,1 @@
+"""OVN: its databases, northd and the controllers on the hosts."""

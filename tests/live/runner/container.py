@@ -116,7 +116,8 @@ class Container:
             | image.env
             | variables,
             identity=identity,
-            options=filesystem(image, pod.kubelet.layers.of(name), mounts, identity.read_only_root),
+            options=filesystem(image, pod.kubelet.layers.of(name), mounts, identity.read_only_root)
+            + identity.devices,
             network=pod.host.namespace,
             hostname=pod.hostname,
             directory=self.spec.get("workingDir", "/"),

@@ -50,9 +50,15 @@ _CEPH = Image(
     programs=_CEPH_PROGRAMS,
     owned=("/etc/ceph", "/run/ceph", "/var/lib/ceph", "/var/log/ceph"),
 )
+_SWITCH = Image(account=("openvswitch", 42424, "/home/openvswitch"), programs=("python3*",))
 
 IMAGES = {
     **{service: _openstack(service) for service in _SERVICES.split()},
+    "nova": _openstack(
+        "nova",
+        # Stand-ins for the consoles' pages, without which their proxies do not start.
+        dict.fromkeys(["/usr/share/novnc/vnc_lite.html", "/usr/share/spice-html5/spice_auto.html"], "<html>"),
+    ),
     "openstack-client": _openstack("openstack"),
     "ceph": _CEPH,
     "ceph-daemon": _CEPH,
@@ -84,6 +90,11 @@ IMAGES = {
         account=("memcache", 11211, "/home/memcache"), default_uid=11211, programs=("memcached",)
     ),
     "nginx": Image(programs=("nginx",)),
+    "openvswitch": _SWITCH,
+    "ovn": _SWITCH,
+    "libvirt": Image(
+        account=("nova", 42424, "/var/lib/nova"), programs=_CEPH_PROGRAMS, owned=("/etc/libvirt",)
+    ),
     "kube-scheduler": Image(
         folders={"/opt/kubernetes": TOOLS / "bin"},
         files={"/usr/local/bin/kube-scheduler": Path("/opt/kubernetes/kube-scheduler")},

@@ -8,7 +8,7 @@ _DEFAULT = {
     *("SETFCAP", "SETGID", "SETPCAP", "SETUID", "SYS_CHROOT"),
 }
 # Even a privileged container gets no more than these: the others reach this machine's kernel and disks.
-_GRANTED = _DEFAULT | {"IPC_LOCK", "NET_ADMIN", "SYS_NICE", "SYS_PTRACE"}
+_GRANTED = _DEFAULT | {"IPC_LOCK", "NET_ADMIN", "NET_BROADCAST", "SYS_NICE", "SYS_PTRACE"}
 
 
 class Identity:
@@ -17,10 +17,15 @@ class Identity:
         uid = context.get("runAsUser", image.default_uid)
         if uid == 0 and context.get("runAsNonRoot"):
             raise Waiting("the container has runAsNonRoot, and would run as root")
+        has_dev = any(each["mountPath"] == "/dev" for each in container.get("volumeMounts", ()))
         account = accounts_of(image).get(uid)
         gid = context.get("runAsGroup", uid if account else 0)
         groups = {gid, context.get("fsGroup", gid), *context.get("supplementalGroups", [])}
         self.home = account[1] if account else "/"
+        # Tap devices, like all links, belong to the pod's own network namespace.
+        self.devices = (
+            ["--dev-bind", *["/dev/net/tun"] * 2] if context.get("privileged") and not has_dev else []
+        )
         self.read_only_root = context.get("readOnlyRootFilesystem", False)
         self.command = [
             "/usr/bin/setpriv",

@@ -93,6 +93,7 @@ class World:
 
     def _call(self):
         self.calls += 1
+        assert self.calls < 10_000, "the Job goes round in circles"
         if self.kill_at is not None and self.calls >= self.kill_at:
             raise Killed
 

@@ -13,9 +13,10 @@ from constructs_lib.k8s.parts import (
     Process,
     empty_dir,
     host_path,
+    volume,
 )
 from constructs_lib.openstack.ceph import ceph_client
-from constructs_lib.openstack.cloud import COMPUTE_NODES
+from constructs_lib.openstack.cloud import COMPUTE_NODES, SERVICE_USER
 from constructs_lib.openstack.conf import Raw, late, merge
 from constructs_lib.openstack.etc import Need
 from constructs_lib.openstack.host import host_address, host_name, iscsi_initiator, owned_folders, root_helper
@@ -128,12 +129,14 @@ Subsystem sftp internal-sftp
 UsePAM no
 """
     address = host_address(nova.spec.compute.network).pieces[0]
+    etc = empty_dir("/etc/nova", memory=True, read_only=True)
     sshd = Process(
         name="nova-compute-ssh",
         # It runs as the nova user, and so can log in no other.
         command=["/usr/sbin/sshd", "-D", "-e", "-f", f"{folder}/sshd_config"],
         volumes=[
-            empty_dir("/etc/nova", memory=True, read_only=True),
+            etc,
+            volume("/etc/passwd", etc.source, name=etc.mount["name"], read_only=True, subPath="ssh/passwd"),
             host_path(STATE, propagation="HostToContainer"),
         ],
         health=Health(
@@ -145,6 +148,8 @@ UsePAM no
             "ssh/key": late(private, "\n"),
             "ssh/authorized_keys": public,
             "ssh/known_hosts": late("compute ", public),
+            # sshd runs commands in the user's shell, and an image's service user may have none.
+            "ssh/passwd": f"nova:*:{SERVICE_USER}:{SERVICE_USER}::{STATE}:/bin/sh\n",
             "ssh/ssh_config": client,
             "ssh/sshd_config": late(server, "ListenAddress ", address, "\n"),
         },

@@ -28,7 +28,7 @@ class Image:
     owned: tuple[str, ...] = ()
 
 
-def _openstack(user):
+def _openstack(user, files={}):
     return Image(
         account=(user, 42424, f"/var/lib/{user}"),
         env={"PATH": f"/var/lib/openstack/bin:{SYSTEM_PATH}", "LANG": "C.UTF-8"},
@@ -37,6 +37,7 @@ def _openstack(user):
         files={
             "/var/lib/openstack/pyvenv.cfg": "home = /opt/python/bin\ninclude-system-site-packages = false\n",
             "/var/lib/openstack/bin/python": Path("/opt/python/bin/python3"),
+            **files,
         },
         owned=tuple(f"{parent}/{user}" for parent in ("/etc", "/var/lib", "/var/log", "/var/cache")),
     )

@@ -15,7 +15,7 @@ from tests.live.runner.services import Services
 from tests.live.runner.storage import Storage
 from tests.live.runner.watch import Watch
 
-_HOST_FOLDERS = "dev/shm etc lib/modules proc run/udev sys/fs/cgroup tmp var/lib var/log"
+_HOST_FOLDERS = "dev/pts dev/shm etc lib/modules proc run/udev sys/fs/cgroup tmp var/lib var/log"
 
 
 @dataclass(frozen=True)

@@ -84,6 +84,7 @@ class Probe:
     def run_if_due(self):
         if time.monotonic() < self.due:
             return
+        began = time.monotonic()
         failure = perform(self.spec, self._container, max(self.spec["timeoutSeconds"], _MIN_TIMEOUT))
         if failure:
             self._container.run.note(f"{self._kind} failed: {failure}")
@@ -92,5 +93,6 @@ class Probe:
             self.passing, self._contrary = not self.passing, 0
         period = self.spec["periodSeconds"]
         if self._eager and not self.passing:
-            period = min(period, 2 if "exec" in self.spec else 0.5)
+            # A costly probe that ran without a pause would starve the process that it waits for.
+            period = min(period, max(2, 3 * (time.monotonic() - began)) if "exec" in self.spec else 0.5)
         self.due = time.monotonic() + period

@@ -2,11 +2,11 @@
 
 import base64
 import hashlib
-import secrets
 from typing import NamedTuple
 
 from constructs_lib.k8s.scripts.kube import call, find, namespaced
 from constructs_lib.k8s.scripts.program import Settings, Stop, run, say
+from constructs_lib.openstack.scripts.key import fernet_key
 
 NULL_KEY = base64.urlsafe_b64encode(bytes(32))
 """What keystone encrypts with while it has no credential keys."""
@@ -39,11 +39,6 @@ def fault(kind: str, data: dict[str, str], stored: Stored) -> str:
     return ""
 
 
-def new_keys() -> dict[str, str]:
-    """The staged key and the primary."""
-    return {name: base64.urlsafe_b64encode(secrets.token_bytes(32)).decode() for name in ("0", "1")}
-
-
 def main(settings: Settings) -> None:
     stored, names = read_database(), settings["secrets"]
     found = {kind: find(namespaced(f"secrets/{name}")) for kind, name in names.items()}
@@ -58,7 +53,8 @@ def main(settings: Settings) -> None:
     for kind, name in names.items():
         # One that is taken over gets the marks too, by which it is backed up and never pruned.
         metadata = {"name": name, **settings["metadata"]}
-        body = {"metadata": metadata, "stringData": {} if data[kind] else new_keys()}
+        staged_and_primary = {} if data[kind] else {"0": fernet_key(), "1": fernet_key()}
+        body = {"metadata": metadata, "stringData": staged_and_primary}
         if found[kind]:
             metadata["resourceVersion"] = found[kind]["metadata"]["resourceVersion"]
             call("PATCH", namespaced(f"secrets/{name}"), body)

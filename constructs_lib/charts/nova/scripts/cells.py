@@ -6,33 +6,52 @@ this twice: given templates, `create_cell` makes another cell each time.
 
 import sys
 import uuid
-
-from nova import config, context, objects
+from typing import Any
+from urllib.parse import urlsplit
 
 from constructs_lib.k8s.scripts.program import Settings, Stop, run, say
 
 
+def template(url: str, path: str = "{path}") -> str:
+    """The template from which nova gets `url` back. It has no field for a whole list of servers."""
+    parts = urlsplit(url)
+    servers = parts.netloc.split(",")
+    fields = []
+    for index, server in enumerate(servers, 1):
+        n = index if len(servers) > 1 else ""
+        login, _, address = server.rpartition("@")
+        password = f":{{password{n}}}" if ":" in login else ""
+        host = f"[{{hostname{n}}}]" if address.startswith("[") else f"{{hostname{n}}}"
+        port = f":{{port{n}}}" if ":" in address.rpartition("]")[2] else ""
+        fields.append(f"{{username{n}}}{password}@{host}{port}")
+    return f"{{scheme}}://{','.join(fields)}/{path}{'?{query}' if parts.query else ''}"
+
+
+def own_cell(cells: list[Any]) -> Any:
+    """The mapping that is this chart's, or None."""
+    named = [cell for cell in cells if cell.name == "cell1"]
+    if len(named or cells) > 1:
+        raise Stop("this cloud has several cells; name exactly one `cell1`, to make it this chart's")
+    return next(iter(named or cells), None)
+
+
 def main(_: Settings) -> None:
-    config.parse_args(sys.argv[:1], init_rpc=False)
+    from nova import conf, config, context, objects
+
+    # With RPC, which registers `transport_url`. It does not connect.
+    config.parse_args(sys.argv[:1])
     objects.register_all()
     admin = context.get_admin_context()
     cells = list(objects.CellMappingList.get_all(admin))
-    zero = [cell for cell in cells if cell.is_cell0()]
-    others = [cell for cell in cells if not cell.is_cell0()]
-    first = [cell for cell in others if cell.name == "cell1"]
-    if others and not first:
-        if len(others) > 1:
-            raise Stop(
-                "this cloud has several cells and none named cell1, so none is known to be this chart's"
-            )
-        first = others
-    for found, identity, name, database, transport in (
-        (zero, objects.CellMapping.CELL0_UUID, "cell0", sys.argv[1], "none:///"),
-        (first, str(uuid.uuid4()), "cell1", "{path}", "{scheme}://{netloc}/{path}"),
+    zero = next((cell for cell in cells if cell.is_cell0()), None)
+    first = own_cell([cell for cell in cells if not cell.is_cell0()])
+    database = conf.CONF.database.connection
+    for found, identity, name, connection, transport in (
+        (zero, objects.CellMapping.CELL0_UUID, "cell0", template(database, sys.argv[1]), "none:///"),
+        (first, str(uuid.uuid4()), "cell1", template(database), template(conf.CONF.transport_url)),
     ):
-        cell = found[0] if found else objects.CellMapping(admin, uuid=identity, name=name, disabled=False)
-        cell.database_connection = f"{{scheme}}://{{netloc}}/{database}?{{query}}"
-        cell.transport_url = transport
+        cell = found or objects.CellMapping(admin, uuid=identity, name=name, disabled=False)
+        cell.database_connection, cell.transport_url = connection, transport
         if found:
             cell.save()
         else:

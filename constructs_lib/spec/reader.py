@@ -13,6 +13,8 @@ from typing import (
     Any,
     Literal,
     NamedTuple,
+    NotRequired,
+    Required,
     TypeVar,
     Union,
     get_args,
@@ -94,7 +96,12 @@ def _take_apart(hint: Any) -> Shape:
 def fields_of(record: Any) -> tuple[dict[str, Any], frozenset[str]]:
     """The type of each field of a spec or a `TypedDict`, and the names of those without a default."""
     if is_typeddict(record):
-        return record.__annotations__, record.__required_keys__
+        hints = record.__annotations__.items()
+        bare = {
+            name: get_args(hint)[0] if get_origin(hint) in (Required, NotRequired) else hint
+            for name, hint in hints
+        }
+        return bare, record.__required_keys__
     fields = msgspec.structs.fields(record)
     return {each.name: each.type for each in fields}, frozenset(each.name for each in fields if each.required)
 

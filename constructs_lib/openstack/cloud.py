@@ -46,6 +46,11 @@ class Images(Spec):
     """The image of the set-up Jobs: Python with PyMySQL, keystoneauth and cryptography."""
 
 
+def _not_ours_to_issue(tls: Tls | None, other_server: object) -> Iterator[Problem]:
+    if tls and tls.issuer and other_server:
+        yield Problem(("tls", "issuer"), "is for this library's own server; name a `secret` with `ca.crt`")
+
+
 class Database(Spec):
     """The MariaDB or MySQL server: by default that of the `mariadb` chart."""
 
@@ -58,8 +63,11 @@ class Database(Spec):
     """Creates the databases and their users."""
     admin_password: SecretRef = SecretRef(secret="mariadb-root-password")
     """With `operator`, by default the Secret `<operator>-root`."""
+    tls: Tls | None = None
+    """Connect by TLS, trusting the Secret's `ca.crt`. The `mariadb` chart then accepts nothing else."""
 
     def problems(self) -> Iterator[Problem]:
+        yield from _not_ours_to_issue(self.tls, self.host or self.operator)
         if self.host and self.operator:
             yield Problem(("operator",), "contradicts `host`; give one of the two")
 
@@ -71,9 +79,12 @@ class Queue(Spec):
     """External servers."""
     operator: DnsLabel | None = None
     """A RabbitmqCluster of the cluster operator in the cloud's namespace. Its default user is the admin."""
-    port: Port = 5672
+    port: Port | None = None
+    """5672, or 5671 with `tls`."""
     management_url: Url | None = None
-    """The management API: by default port 15672 of the first host."""
+    """The management API: by default port 15672 of the first host, or 15671 with `tls`."""
+    tls: Tls | None = None
+    """Connect by TLS, trusting the Secret's `ca.crt`. The `rabbitmq` chart then accepts nothing else."""
     admin_user: Line | SecretRef = "admin"
     """Creates the virtual hosts and their users."""
     admin_password: SecretRef = SecretRef(secret="rabbitmq-admin-password")
@@ -82,7 +93,16 @@ class Queue(Spec):
     notifications_vhost: Word = "notifications"
     """The virtual host that all services share for notifications."""
 
+    @property
+    def amqp_port(self) -> int:
+        return self.port or (5671 if self.tls else 5672)
+
+    @property
+    def management_port(self) -> int:
+        return 15671 if self.tls else 15672
+
     def problems(self) -> Iterator[Problem]:
+        yield from _not_ours_to_issue(self.tls, self.hosts or self.operator)
         if self.hosts and self.operator:
             yield Problem(("operator",), "contradicts `hosts`; give one of the two")
         if self.operator and self.admin_user != "admin" and self.admin_password == Queue().admin_password:

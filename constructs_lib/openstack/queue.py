@@ -8,9 +8,10 @@ from constructs_lib.k8s.parts import Health, Part, Script
 from constructs_lib.openstack.components import QueueUser, ServiceSpec
 from constructs_lib.openstack.conf import Encoded, Section, late
 from constructs_lib.openstack.etc import Need
-from constructs_lib.openstack.servers import queue_server
+from constructs_lib.openstack.servers import authority, queue_server
 from constructs_lib.openstack.service import Service
 
+AUTHORITY_FILE = "queue-ca.crt"
 FORBIDDEN = "/"
 """oslo.messaging decodes a password, and puts it into another URL as it is."""
 
@@ -21,7 +22,8 @@ def queue(service: Service[ServiceSpec], account: QueueUser, job: Job) -> Need:
     user, vhost = account.user or service.name, account.vhost or service.name
     password = service.credential(account.password, "queue-password")
     settings = {
-        "url": server.management_url or f"http://{address(hosts[0], 15672)}",
+        "url": server.management_url
+        or f"{'https' if server.tls else 'http'}://{address(hosts[0], server.management_port)}",
         "user": user,
         "vhosts": sorted({vhost, server.notifications_vhost} if cloud.notifications else {vhost}),
         "origin": f"key {password.key} of Secret {password.secret}",
@@ -29,13 +31,14 @@ def queue(service: Service[ServiceSpec], account: QueueUser, job: Job) -> Need:
     }
     script = Script("constructs_lib.openstack.scripts.queue", settings)
     env = {"ADMIN_USER": admin_user, "ADMIN_PASSWORD": admin_password, "PASSWORD": password}
-    created = service.set_up(job, "rabbit_init", script, env, [Part(waits=running)])
+    reach = Part(waits=running, env=authority(server.tls, "rabbitmq"))
+    created = service.set_up(job, "rabbit_init", script, env, [reach])
     url: list[str | Encoded] = []
     for host in hosts:
         url += [
             f"{',' if url else 'rabbit://'}{user}:",
             Encoded(password, "url", FORBIDDEN),
-            f"@{address(host, server.port)}",
+            f"@{address(host, server.amqp_port)}",
         ]
     # Each quorum queue's name costs the server memory for ever, so the manager gives them names that repeat.
     quorum: Section = dict.fromkeys(
@@ -45,11 +48,13 @@ def queue(service: Service[ServiceSpec], account: QueueUser, job: Job) -> Need:
         "driver": "messagingv2",
         "transport_url": late(*url, f"/{server.notifications_vhost}"),
     }
+    tls: Section = {"ssl": True, "ssl_ca_file": f"/etc/{service.name}/{AUTHORITY_FILE}"} if server.tls else {}
     return Need(
+        files=authority(server.tls, "rabbitmq", AUTHORITY_FILE),
         waits=[*running, *created.waits],
         conf={
             "DEFAULT": {"transport_url": late(*url, f"/{vhost}"), "rpc_ping_enabled": True},
-            "oslo_messaging_rabbit": quorum if server.quorum_queues else {},
+            "oslo_messaging_rabbit": {**quorum, **tls} if server.quorum_queues else tls,
             "oslo_messaging_notifications": notifications if cloud.notifications else {},
         },
     )

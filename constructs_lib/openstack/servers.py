@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from constructs_lib.k8s.certificates import Tls
 from constructs_lib.k8s.components import SecretRef
 from constructs_lib.k8s.parts import ServiceWait
 from constructs_lib.openstack.cloud import Cloud, Database, Queue
@@ -36,3 +37,8 @@ def queue_server(cloud: Cloud) -> Server:
         user, password = SecretRef(secret=secret, key="username"), SecretRef(secret=secret)
     service = given.operator or "rabbitmq"
     return Server([cloud.host(service)], [ServiceWait(service)], user, password)
+
+
+def authority(tls: Tls | None, chart: str, name: str = "AUTHORITY") -> dict[str, SecretRef]:
+    """The certificates that a server's clients trust, as the variable or file `name`. Empty without TLS."""
+    return {name: SecretRef(secret=tls.secret_of(chart), key="ca.crt")} if tls else {}

@@ -3,11 +3,15 @@
 from msgspec.structs import replace
 
 from constructs_lib.k8s import workloads
+from constructs_lib.k8s.certificates import Tls, certificate
 from constructs_lib.k8s.chart import Chart
 from constructs_lib.k8s.components import Daemon, Exposure, SecretRef
-from constructs_lib.k8s.parts import Part, Pod, volume
+from constructs_lib.k8s.parts import Part, Pod, secret_files, volume
 from constructs_lib.k8s.types import Json
+from constructs_lib.openstack.cloud import Cloud
 
+MARIADB_IMAGE = "docker.io/library/mariadb:11.4.8"
+CERTIFICATES = "/etc/certificates"
 START = "/opt/start/start"
 """The chart's `scripts/start.sh`."""
 
@@ -31,3 +35,11 @@ def standalone(chart: Chart, spec: Daemon, pod: Pod, service_fields: Json | None
     # In order, a pod that never got ready would block the update that repairs it.
     workloads.stateful_set(chart, spec, pod, service=chart.name, fields={"podManagementPolicy": "Parallel"})
     workloads.service(chart, pod, Exposure(), name=chart.name, fields=service_fields)
+
+
+def serves_tls(chart: Chart, cloud: Cloud, tls: Tls | None) -> Part:
+    """The certificate for the chart's Service, in `CERTIFICATES`."""
+    if not tls:
+        return Part()
+    secret = certificate(chart, "server", tls, chart.name, [cloud.host(chart.name)])
+    return Part(volumes=[secret_files(secret, CERTIFICATES)])

@@ -6,7 +6,7 @@ from constructs_lib.k8s.credentials import with_credentials
 from constructs_lib.k8s.parts import Health, Pod, Process, empty_dir
 from constructs_lib.k8s.storage import persistent
 from constructs_lib.openstack.cloud import Cloud, Database
-from constructs_lib.openstack.standalone import START, admin, standalone
+from constructs_lib.openstack.standalone import CERTIFICATES, START, admin, serves_tls, standalone
 from constructs_lib.spec.errors import refuse
 
 USER = 999
@@ -21,6 +21,11 @@ OPTIONS = {
     "max_connections": 4096,
     "skip_name_resolve": True,
 }
+TLS_OPTIONS = {
+    "require_secure_transport": True,
+    "ssl_cert": f"{CERTIFICATES}/tls.crt",
+    "ssl_key": f"{CERTIFICATES}/tls.key",
+}
 
 
 def render(spec: MariadbSpec, cloud: Cloud) -> Rendered:
@@ -29,9 +34,12 @@ def render(spec: MariadbSpec, cloud: Cloud) -> Rendered:
         raise refuse("contradicts `cloud.database`, which names another server; remove one of the two")
     chart = cloud.chart("mariadb", image=spec.image, user=USER)
     if spec.server.enabled:
-        options = {**OPTIONS, **spec.conf, "port": database.port}
+        options = {**OPTIONS, **(TLS_OPTIONS if database.tls else {}), **spec.conf, "port": database.port}
         # The pod's user needs no password on the socket, so the probe holds while the Secret changes.
-        query = ["mariadb", "--user=mysql", "--execute=SELECT 1 FROM mysql.innodb_table_stats LIMIT 1"]
+        statement = "SELECT 1 FROM mysql.innodb_table_stats LIMIT 1"
+        # MariaDB reads a renewed certificate only when it is told to.
+        statement += "; FLUSH LOCAL SSL" if database.tls else ""
+        query = ["mariadb", "--user=mysql", f"--execute={statement}"]
         main = Process(
             name="mariadb",
             command=[START, *(_argument(name, each) for name, each in options.items() if each is not None)],
@@ -42,6 +50,7 @@ def render(spec: MariadbSpec, cloud: Cloud) -> Rendered:
         )
         parts = [
             admin(chart, database.admin_user, database.admin_password, Database().admin_password),
+            serves_tls(chart, cloud, database.tls),
             persistent(chart, "server", spec.storage, "mariadb-standalone", "/var/lib/mysql", size="10Gi"),
         ]
         pod = Pod(key="server", main=main, parts=parts, cpu="250m", memory="1Gi", grace=300)

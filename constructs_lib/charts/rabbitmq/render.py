@@ -7,7 +7,7 @@ from constructs_lib.k8s.objects import manifest
 from constructs_lib.k8s.parts import Health, Pod, Process, config_files
 from constructs_lib.k8s.storage import persistent
 from constructs_lib.openstack.cloud import Cloud, Queue
-from constructs_lib.openstack.standalone import START, admin, standalone
+from constructs_lib.openstack.standalone import CERTIFICATES, START, admin, serves_tls, standalone
 from constructs_lib.spec.errors import refuse
 
 USER = 999
@@ -36,14 +36,15 @@ def render(spec: RabbitmqSpec, cloud: Cloud) -> Rendered:
         main = Process(
             name="rabbitmq",
             command=[START],
-            env={**ENVIRONMENT, "AMQP_PORT": str(queue.port)},
-            ports={"amqp": queue.port, "http": 15672, "metrics": 15692},
+            env={**ENVIRONMENT, "AMQP_PORT": str(queue.amqp_port)},
+            ports={"amqp": queue.amqp_port, "http": queue.management_port, "metrics": 15692},
             volumes=[config_files(CONFIG, "/etc/rabbitmq")],
             # The port opens as the last step of a start. RabbitMQ advises against a liveness probe.
-            health=Health(ready={"tcpSocket": {"port": queue.port}}),
+            health=Health(ready={"tcpSocket": {"port": queue.amqp_port}}),
         )
         parts = [
             admin(chart, queue.admin_user, queue.admin_password, Queue().admin_password),
+            serves_tls(chart, cloud, queue.tls),
             persistent(chart, "server", spec.storage, "rabbitmq-standalone", "/var/lib/rabbitmq", size="5Gi"),
         ]
         pod = Pod(key="server", main=main, parts=parts, cpu="250m", memory="512Mi", grace=120)
@@ -51,10 +52,29 @@ def render(spec: RabbitmqSpec, cloud: Cloud) -> Rendered:
     return with_credentials(chart, spec.credentials)
 
 
+def _listeners(cloud: Cloud) -> dict[str, object]:
+    queue = cloud.queue
+    if not queue.tls:
+        return {"listeners.tcp.default": queue.amqp_port, "management.tcp.ip": cloud.any_address}
+    files = {"cacertfile": "ca.crt", "certfile": "tls.crt", "keyfile": "tls.key"}
+    return {
+        "listeners.tcp": "none",
+        "listeners.ssl.default": queue.amqp_port,
+        "ssl_options.verify": "verify_none",
+        "ssl_options.fail_if_no_peer_cert": False,
+        "management.ssl.ip": cloud.any_address,
+        "management.ssl.port": queue.management_port,
+        **{
+            f"{listener}.{key}": f"{CERTIFICATES}/{file}"
+            for listener in ("ssl_options", "management.ssl")
+            for key, file in files.items()
+        },
+    }
+
+
 def _files(spec: RabbitmqSpec, cloud: Cloud) -> dict[str, str]:
     conf = {
-        "listeners.tcp.default": cloud.queue.port,
-        "management.tcp.ip": cloud.any_address,
+        **_listeners(cloud),
         "prometheus.tcp.ip": cloud.any_address,
         # Whoever reaches this port with the cookie can run any code, and a single server needs no peer.
         "distribution.listener.interface": "127.0.0.1",

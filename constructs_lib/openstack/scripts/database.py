@@ -6,6 +6,7 @@ import pymysql
 
 from constructs_lib.k8s.scripts.program import Settings, Stop, run, say
 from constructs_lib.openstack.scripts.passwords import checked
+from constructs_lib.openstack.scripts.trust import context
 
 
 def main(settings: Settings) -> None:
@@ -17,6 +18,7 @@ def main(settings: Settings) -> None:
                 port=settings["port"],
                 user=settings["admin"],
                 password=os.environ["ADMIN_PASSWORD"].encode(),
+                ssl=context(),
                 read_timeout=120,
                 autocommit=True,
             ) as connection,

@@ -8,6 +8,7 @@ import urllib.request
 
 from constructs_lib.k8s.scripts.program import Settings, Stop, run, say
 from constructs_lib.openstack.scripts.passwords import checked
+from constructs_lib.openstack.scripts.trust import context
 
 RIGHTS = {"configure": ".*", "write": ".*", "read": ".*"}
 
@@ -31,7 +32,7 @@ def main(settings: Settings) -> None:
         url = f"{settings['url'].rstrip('/')}/api/{path}"
         request = urllib.request.Request(url, json.dumps(body).encode(), headers, method="PUT")
         try:
-            urllib.request.urlopen(request, timeout=120).close()
+            urllib.request.urlopen(request, timeout=120, context=context()).close()
         except urllib.error.URLError as error:
             raise Stop(f"PUT {url}: {error}") from None
     for vhost in vhosts:

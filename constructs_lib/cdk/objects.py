@@ -11,6 +11,7 @@ from constructs_lib.k8s.objects import copied, replace_content
 from constructs_lib.k8s.seal import seal
 from constructs_lib.k8s.types import Manifest
 from constructs_lib.mixins.driver import Group, Item
+from constructs_lib.model.shapes import well_formed
 
 
 class Holder:
@@ -68,7 +69,7 @@ class ManifestObject(cdk8s.ApiObject):
         item = self.item
         for op in ops:
             before = copied(item.manifest)
-            replace_content(item.manifest, cdk8s.JsonPatch.apply(before, op))
+            replace_content(item.manifest, well_formed(cdk8s.JsonPatch.apply(before, op)))
             for mixin in [each for each in item.mixins if each.survives_patches]:
                 patched = copied(item.manifest)
                 if mixin.matches(patched):

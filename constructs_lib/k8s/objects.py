@@ -6,7 +6,6 @@ import msgspec
 
 from constructs_lib.k8s.names import PRUNE
 from constructs_lib.k8s.types import Labels, Manifest, Metadata
-from constructs_lib.spec.errors import refuse
 
 T = TypeVar("T")
 
@@ -68,16 +67,8 @@ def is_kept(target: Manifest) -> bool:
     return "Prune=false" in (target["metadata"].get("annotations") or {}).get(SYNC_OPTIONS, "")
 
 
-def replace_content(target: Manifest, content: Any) -> None:
-    """Give an object the result of a patch, which must still be an object."""
-    metadata = content.get("metadata")
-    names = (
-        content.get("apiVersion"),
-        content.get("kind"),
-        isinstance(metadata, dict) and metadata.get("name"),
-    )
-    if not all(isinstance(each, str) for each in names):
-        raise refuse("the patch leaves the object without `apiVersion`, `kind` or `metadata.name`")
+def replace_content(target: Manifest, content: Manifest) -> None:
+    """Give an object the result of a patch."""
     cast(dict[str, Any], target).clear()
     target.update(content)
 

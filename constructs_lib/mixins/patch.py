@@ -6,6 +6,7 @@ from msgspec import Meta
 from constructs_lib.k8s.objects import copied, replace_content
 from constructs_lib.k8s.types import Manifest
 from constructs_lib.mixins.mixin import Mixin, Siblings
+from constructs_lib.model.shapes import well_formed
 from constructs_lib.spec.errors import Problem, refuse
 
 
@@ -35,4 +36,4 @@ class Patch(Mixin):
                 raise refuse(
                     f"cannot {operation.get('op')} {operation['path']}: {reason}", "operations", index
                 ) from None
-        replace_content(manifest, patched)
+        replace_content(manifest, well_formed(patched))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from constructs_lib.k8s.pods import TEMPLATE_PATHS
+from constructs_lib.k8s.pods import REPLICATED, TEMPLATE_PATHS
 from constructs_lib.k8s.types import Manifest
 from constructs_lib.model.ref import is_built_in
 from constructs_lib.spec.errors import FieldPath, Problem, SpecError
@@ -76,6 +76,7 @@ _NAMED = {"kind!": str, "name!": str, "namespace": str}
 _DATA = {"data": _TEXTS, "stringData": _TEXTS, "binaryData": _TEXTS}
 _KINDS: dict[str, dict[str, Any]] = {
     **{kind: {"spec!": _CONTROLLER} for (_, kind), path in TEMPLATE_PATHS.items() if len(path) == 2},
+    **{kind: {"spec!": _CONTROLLER | {"selector!": _SELECTOR}} for kind in (*REPLICATED, "DaemonSet")},
     "CronJob": {"spec!": {"jobTemplate!": {"metadata": _METADATA, "spec!": _CONTROLLER}}},
     "Pod": {"spec!": _POD},
     "Service": {"spec": {"selector": _TEXTS, "ports": [{}]}},
@@ -146,3 +147,14 @@ def readable(documents: Iterable[Any], place: str = "") -> list[Manifest]:
     if problems:
         raise SpecError(problems)
     return manifests
+
+
+def well_formed(document: Any) -> Manifest:
+    """One object that a user wrote or patched. Problems have their path in it."""
+    try:
+        (manifest,) = readable([document])
+    except SpecError as error:
+        raise SpecError(each._replace(place="") for each in error.problems) from None
+    except ValueError:
+        raise SpecError([Problem((), "must be one object, not a list of them")]) from None
+    return manifest

@@ -9,6 +9,7 @@ from constructs_lib.k8s.names import LabelKey, LabelValue
 from constructs_lib.k8s.objects import CLUSTER_SCOPED, mark
 from constructs_lib.k8s.types import Manifest
 from constructs_lib.mixins.mixin import Mixin
+from constructs_lib.model.shapes import well_formed
 from constructs_lib.openstack.cloud import Cloud
 from constructs_lib.site import plugins
 from constructs_lib.spec import source
@@ -128,8 +129,7 @@ def _object(value: dict[str, Any] | None, cloud: Cloud) -> Manifest:
         )
     if head["kind"] not in CLUSTER_SCOPED:
         head["metadata"].setdefault("namespace", cloud.namespace)
-    manifest: Any = whole | head
-    return mark(manifest, cloud.namespace)
+    return mark(well_formed(whole | head), cloud.namespace)
 
 
 @contextmanager

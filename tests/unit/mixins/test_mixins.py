@@ -109,7 +109,7 @@ def test_only(only, names):
             mixin("patch", operations=[{"op": "remove", "path": "/spec/nope"}], only=SCHEDULER),
             "cannot remove /spec/nope",
         ),
-        (mixin("patch", operations=[{"op": "remove", "path": "/metadata"}]), "without"),
+        (mixin("patch", operations=[{"op": "remove", "path": "/metadata"}]), "metadata: .*is missing"),
     ],
 )
 def test_mistakes(bad, message):

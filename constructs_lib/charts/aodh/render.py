@@ -34,8 +34,8 @@ def render(spec: AodhSpec, cloud: Cloud) -> Rendered:
     aodh.api(spec.api, "api", AODH, "aodh.wsgi.api", needs)
     for key, worker, parts, port in (
         ("evaluator", spec.evaluator, [db, client], cloud.database.port),
-        ("listener", spec.listener, [db], cloud.queue.port),
-        ("notifier", spec.notifier, [client], cloud.queue.port),
+        ("listener", spec.listener, [db], cloud.queue.amqp_port),
+        ("notifier", spec.notifier, [client], cloud.queue.amqp_port),
     ):
         main = Process(command=[f"aodh-{key}"], health=holds_connection(port))
         aodh.worker(worker, Pod(key=key, main=main, parts=[*parts, migrated, mq]))

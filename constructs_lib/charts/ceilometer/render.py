@@ -36,7 +36,7 @@ def render(spec: CeilometerSpec, cloud: Cloud) -> Rendered:
         # A publisher that does not find gnocchi in the catalog at the start is dropped for good.
         steps = [["ceilometer-upgrade", "--retry=3"]]
         parts += [schema(ceilometer, spec.db_sync, steps, [client, GNOCCHI.wait], check=False)]
-    main = Process(command=["ceilometer-agent-notification"], health=holds_connection(cloud.queue.port))
+    main = Process(command=["ceilometer-agent-notification"], health=holds_connection(cloud.queue.amqp_port))
     ceilometer.worker(spec.notification, Pod(key="notification", main=main, parts=parts))
 
     polls = Need(

@@ -59,7 +59,9 @@ def render(spec: NeutronSpec, cloud: Cloud) -> Rendered:
     if spec.sriov_agent:
         sriov_agent(neutron, spec.sriov_agent, [mq, migrated])
     if spec.ironic_agent:
-        main = Process(command=["ironic-neutron-agent", CONF_FILE], health=holds_connection(cloud.queue.port))
+        main = Process(
+            command=["ironic-neutron-agent", CONF_FILE], health=holds_connection(cloud.queue.amqp_port)
+        )
         parts = [mq, migrated, *backend, account.clients(ironic=internal(cloud), neutron=internal(cloud))]
         neutron.worker(spec.ironic_agent, Pod(key="ironic_agent", main=main, parts=parts))
 

@@ -69,7 +69,10 @@ def build(model: Model, chart: str | None) -> Graph:
         if workload.chart == chart or (chart is None and workload.kind not in ("CronJob", "Pod")):
             graph.setdefault(box_of(workload), {})
             for wait in workload.waits:
-                waiters[wait][box_of(workload)] = None
+                # Either of two charts may create a Secret that they share, and neither waits for the other.
+                makers = model.providers(wait) if wait.kind == "Secret" else []
+                own = [each for each in makers if each.chart == workload.chart]
+                waiters[Wait(*own[0].ref) if own else wait][box_of(workload)] = None
     for wait, boxes in waiters.items():
         outside = Box(_name_of(wait), "outside", wait.namespace)
         for first in dict.fromkeys(map(box_of, model.providers(wait))) or (outside,):

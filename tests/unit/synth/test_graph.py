@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from constructs_lib.k8s.names import CREATES
 from synth.main import run
 from tests.unit.samples import service, waiting, workload, written
 
@@ -52,6 +53,16 @@ def test_boxes_with_the_same_arrows_are_stacked(graph):
     jobs = [of("x", "a", "Job"), of("x", "b", jobs="a"), of("x", "c", jobs="a")]
     assert arrows(graph(jobs)) == {"a > b<br>c"}
     assert arrows(graph(jobs, "--all-edges")) == {"a > b", "a > c"}
+
+
+def test_charts_that_share_a_generated_secret_do_not_wait_for_each_other(graph):
+    objects = []
+    for chart in "ab":
+        labels, reads = {"application": chart}, {"envFrom": [{"secretRef": {"name": "shared"}}]}
+        objects.append(workload(f"{chart}-make", "Job", labels=labels, annotations={CREATES: "shared"}))
+        objects.append(workload(f"{chart}-api", labels=labels, container=reads))
+    assert arrows(graph(objects)) == set()
+    assert arrows(graph(objects, "--chart=a")) == {"make > api"}
 
 
 def test_a_cycle_stays_in_the_drawing(graph):

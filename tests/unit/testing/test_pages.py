@@ -11,6 +11,7 @@ import pytest
 from constructs_lib.checks import RULES
 from synth.diff import SECTIONS
 from synth.main import run
+from tests.unit.synth.test_graph import arrows
 
 DOCS = Path(__file__).parents[3] / "docs"
 
@@ -42,6 +43,17 @@ def test_each_command_prints_what_the_page_shows(page, tmp_path, monkeypatch, ca
             assert re.match(".*".join(map(re.escape, shown.strip().split("..."))), printed, re.DOTALL), (
                 printed
             )
+
+
+def test_every_arrow_that_the_page_draws_is_real(tmp_path, capsys):
+    site = tmp_path / "cloud.yaml"
+    site.write_text(blocks("diff.md", "yaml")[-1])
+    for drawing, flags in zip(blocks("diff.md", "mermaid"), ([], ["--chart=nova"]), strict=True):
+        run(["graph", str(site), "--all-edges", *flags])
+        sides = ([side.split("<br>") for side in arrow.split(" > ")] for arrow in arrows(drawing))
+        drawn = {f"{first} > {then}" for firsts, thens in sides for first in firsts for then in thens}
+        assert drawn
+        assert drawn <= arrows(capsys.readouterr().out), "paste the command's new output into the page"
 
 
 def test_every_rule_and_section_is_described():

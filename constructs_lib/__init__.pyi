@@ -3,6 +3,10 @@ from .cdk.site import Site as Site
 from .charts.aodh.construct import Aodh as Aodh
 from .charts.aodh.spec import AlarmCleaner as AlarmCleaner
 from .charts.aodh.spec import AodhSpec as AodhSpec
+from .charts.backup.construct import Backup as Backup
+from .charts.backup.spec import BackupSpec as BackupSpec
+from .charts.backup.spec import Restore as Restore
+from .charts.backup.spec import S3Bucket as S3Bucket
 from .charts.barbican.construct import Barbican as Barbican
 from .charts.barbican.spec import BarbicanSpec as BarbicanSpec
 from .charts.ceilometer.construct import Ceilometer as Ceilometer

@@ -7,6 +7,7 @@ from constructs_lib.k8s.components import Daemon, Job
 from constructs_lib.k8s.names import Image
 from constructs_lib.k8s.storage import Storage
 from constructs_lib.openstack.cloud import Line
+from constructs_lib.openstack.standalone import MARIADB_IMAGE
 from constructs_lib.spec.errors import Problem
 from constructs_lib.spec.struct import Spec, text
 
@@ -17,7 +18,7 @@ _OWN = {"datadir", "init_file", "pid_file", "port", "socket"}
 class MariadbSpec(Spec):
     """MariaDB, as a single server. Its port and admin are those of `cloud.database`."""
 
-    image: Image = "docker.io/library/mariadb:11.4.8"
+    image: Image = MARIADB_IMAGE
     """A newer one upgrades the data before it serves. There is no way back to an earlier series."""
     conf: Mapping[OptionName, Line | bool | int | float | None] = {}
     """Options of `mariadbd`, over the chart's. Null removes one."""

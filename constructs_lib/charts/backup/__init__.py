@@ -1,0 +1,1 @@
+"""Backups of the databases and the generated Secrets."""

@@ -77,7 +77,6 @@ def caps(pools: Mapping[str, CephPool]) -> dict[str, dict[str, list[str]]]:
 
 
 def pool_problems(pools: Mapping[str, CephPool], *, in_rook: bool) -> Iterator[Problem]:
-    # A rule that names no Secret would give the right to all of them.
     if not caps(pools):
         yield Problem(("pools",), "leaves no pool with a client")
     for name, pool in pools.items():

@@ -3,18 +3,16 @@
 from constructs_lib.charts.ceph_clients.spec import CephClientsSpec
 from constructs_lib.k8s import rbac, workloads
 from constructs_lib.k8s.chart import Chart, Rendered
-from constructs_lib.k8s.components import SecretRef
 from constructs_lib.k8s.credentials import secret_metadata
-from constructs_lib.k8s.names import CREATES
+from constructs_lib.k8s.names import CREATES, CREATES_CONFIG
 from constructs_lib.k8s.objects import manifest, present
 from constructs_lib.k8s.operated import ROOK
-from constructs_lib.k8s.parts import Health, Part, Pod, Process, Script, config_files
+from constructs_lib.k8s.parts import Health, Pod, Process, Script
 from constructs_lib.k8s.types import Json
 from constructs_lib.openstack.ceph_pools import InRook, replicated
+from constructs_lib.openstack.ceph_set_up import publishes, set_up
 from constructs_lib.openstack.cloud import Ceph, Cloud
 from constructs_lib.spec.errors import refuse
-
-SCRIPTS = "constructs_lib.charts.ceph_clients.scripts"
 
 
 def render(spec: CephClientsSpec, cloud: Cloud) -> Rendered:
@@ -25,13 +23,23 @@ def render(spec: CephClientsSpec, cloud: Cloud) -> Rendered:
         _declare(chart, ceph, ceph.rook)
         _sync(chart, spec, ceph, ceph.rook)
     elif ceph.admin_key:
-        _set_up(chart, spec, ceph, ceph.admin_key)
+        pools = {
+            name: {
+                "replicas": each.replicas,
+                "failure_domain": each.failure_domain,
+                "device_class": each.device_class,
+            }
+            for name, each in ceph.all_pools.items()
+            if each.create
+        }
+        set_up(chart, spec.set_up, "set_up", ceph, pools, ceph.caps)
     else:
         raise refuse("has nothing to do without `cloud.ceph.rook` or `cloud.ceph.admin_key`")
     objects = chart.objects()
     for each in objects.get("sync", ()):
         if each["kind"] == "Deployment":
-            each["metadata"]["annotations"] = {CREATES: ",".join(ceph.key(name).secret for name in ceph.caps)}
+            secrets = ",".join(ceph.key(name).secret for name in ceph.caps)
+            each["metadata"]["annotations"] = {CREATES: secrets, CREATES_CONFIG: ceph.config_map}
     return objects
 
 
@@ -59,11 +67,11 @@ def _sync(chart: Chart, spec: CephClientsSpec, ceph: Ceph, rook: InRook) -> None
     }
     settings = {"namespace": rook.namespace, "metadata": secret_metadata(chart), **copies}
     main = Process(
-        command=Script(f"{SCRIPTS}.sync", settings),
+        command=Script("constructs_lib.charts.ceph_clients.scripts.sync", settings),
         image=chart.defaults.python_image,
         health=Health(ready={"exec": {"command": ["test", "-e", "/tmp/ready"]}}),
     )
-    writes = [_writes(resource, list(names.values())) for resource, names in copies.items()]
+    writes = [publishes(resource, list(names.values())) for resource, names in copies.items()]
     pod = Pod(key="sync", main=main, parts=writes, cpu="10m", memory="32Mi")
     workloads.deployment(chart, spec.sync, pod)
     account = chart.name_of(pod)
@@ -74,32 +82,3 @@ def _sync(chart: Chart, spec: CephClientsSpec, ceph: Ceph, rook: InRook) -> None
     ):
         each["metadata"]["namespace"] = rook.namespace
         chart.add(pod.key, each)
-
-
-def _set_up(chart: Chart, spec: CephClientsSpec, ceph: Ceph, admin_key: SecretRef) -> None:
-    secrets = {name: ceph.key(name).secret for name in ceph.caps}
-    settings = {
-        "user": ceph.admin_user,
-        "conf": present(mon_host=",".join(ceph.mon_hosts)),
-        "conf_file": None if ceph.mon_hosts else "/etc/ceph/ceph.conf",
-        "pools": {
-            name: present(
-                replicas=each.replicas, failure_domain=each.failure_domain, device_class=each.device_class
-            )
-            for name, each in ceph.all_pools.items()
-            if each.create
-        },
-        "clients": {name: {"caps": caps, "secret": secrets[name]} for name, caps in ceph.caps.items()},
-        "metadata": secret_metadata(chart),
-    }
-    main = Process(
-        command=Script(f"{SCRIPTS}.set_up", settings),
-        env={"ADMIN_KEY": admin_key},
-        volumes=[] if ceph.mon_hosts else [config_files(ceph.config_map, "/etc/ceph")],
-    )
-    pod = Pod(key="set_up", main=main, parts=[_writes("secrets", list(secrets.values()))], memory="128Mi")
-    workloads.job(chart, spec.set_up, pod, creates=list(secrets.values()))
-
-
-def _writes(resource: str, names: list[str]) -> Part:
-    return Part(rules=rbac.allow(["create"], resource) + rbac.allow(["get", "patch"], resource, names=names))

@@ -5,9 +5,9 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from constructs_lib.charts.ceph_clients.scripts.publish import publish, publish_key
 from constructs_lib.k8s.scripts.kube import ApiError, find
 from constructs_lib.k8s.scripts.program import Settings, Stop, run, say
+from constructs_lib.openstack.scripts.publish import publish, publish_key
 
 READY = Path("/tmp/ready")
 

@@ -9,8 +9,8 @@ from typing import Any
 import rados
 import rbd
 
-from constructs_lib.charts.ceph_clients.scripts.publish import publish_key
 from constructs_lib.k8s.scripts.program import Settings, Stop, run, say
+from constructs_lib.openstack.scripts.publish import publish_key
 
 TIMEOUTS = dict.fromkeys(("client_mount_timeout", "rados_mon_op_timeout", "rados_osd_op_timeout"), "120")
 
@@ -36,7 +36,11 @@ def create_pool(cluster: Any, name: str, pool: Settings) -> None:
         cluster.wait_for_latest_osdmap()
         say(f"pool {name} created")
     with cluster.open_ioctx(name) as context:
-        if not context.application_list():
+        if context.application_list():
+            return
+        if "application" in pool:
+            context.application_enable(pool["application"])
+        else:
             rbd.RBD().pool_init(context, False)
 
 

@@ -22,6 +22,8 @@ PRUNE = PREFIX + "prune"
 """On every object that pruning may delete: the cloud's namespace."""
 CREATES = PREFIX + "creates-secrets"
 """On a Job: the Secrets that it creates, joined by commas."""
+CREATES_CONFIG = PREFIX + "creates-config-map"
+"""On a workload: a ConfigMap that it creates."""
 GENERATED = PREFIX + "generated"
 """On a Secret that a Job created: the chart that asked for it."""
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from constructs_lib.k8s.names import plain_name
+from constructs_lib.k8s.names import CREATES_CONFIG, plain_name
 from constructs_lib.model.objects import Model
 from constructs_lib.model.ref import Ref
 
@@ -55,6 +55,9 @@ def _uses(model: Model) -> Iterator[tuple[Ref, str, Ref]]:
 
 def prerequisites(model: Model) -> list[Prerequisite]:
     present = {*model.objects, *model.generated, *_ON_EVERY_CLUSTER}
+    for ref, workload in model.workloads.items():
+        if name := workload.manifest["metadata"].get("annotations", {}).get(CREATES_CONFIG):
+            present.add(Ref("ConfigMap", ref.namespace, name))
     for ref, definition in model.of_kind("CustomResourceDefinition"):
         spec = definition.get("spec", {})
         present.add(ref._replace(name=f"{spec.get('names', {}).get('kind')}.{spec.get('group')}"))

@@ -35,7 +35,15 @@ def test_one_setting_declares_pools_and_clients_in_rooks_namespace():
 def test_the_site_makes_every_key_that_a_service_reads(ceph):
     manifests = Manifests.of(site(ceph))
     assert manifests.findings() == []
-    assert not [each for each in manifests.prerequisites() if each.ref.name.startswith("ceph-client")]
+    assert not [
+        each for each in manifests.prerequisites() if each.ref.name.startswith(("ceph-client", "ceph-etc"))
+    ]
+
+
+def test_pools_in_another_namespace_than_the_cluster_are_reported():
+    charts = {"rook": {"clusters": [{"namespace": "ceph"}]}}
+    assert [each.rule for each in Manifests.of(site({"rook": {}}, charts)).findings()] == ["no-ceph-cluster"]
+    assert Manifests.of(site({"rook": {"namespace": "ceph"}}, charts)).findings() == []
 
 
 def test_only_the_job_gets_the_admin_key():

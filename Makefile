@@ -4,6 +4,8 @@ PYTEST_ARGS ?=
 
 PROGRAMS := nodejs=22.22.3 etcd=3.4.16 kubernetes-server=1.34.3 kubernetes-client=1.34.3 kubernetes-helm=3.19.0
 CDK8S_CLI := cdk8s-cli@2.207.60
+SCHEMAS := @kubernetes-models/cert-manager@6.0.0 @kubernetes-models/gateway-api@2.0.0
+NEWEST_PYTHON := python=3.13
 OPENSTACK_PYTHON := python=3.12.15
 
 BIN := .venv/bin
@@ -26,11 +28,12 @@ lint: .venv/done
 test-live: setup-live
 	$(BIN)/pytest tests/live $(PYTEST_ARGS)
 
-setup: .tools/cdk8s.done
+setup: .tools/cdk8s.done .tools/schemas.done .tools/newest-python.done
 
-setup-live: setup .tools/openstack.done
+# Debian's packages come first, because python-ldap is built against them.
+setup-live: setup
 	tools/debian.sh
-	$(MAKE) .tools/openstack-rbd.done
+	$(MAKE) .tools/openstack.done .tools/openstack-rbd.done
 
 .venv/done: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=...")'
@@ -45,6 +48,14 @@ setup-live: setup .tools/openstack.done
 
 .tools/cdk8s.done: .tools/programs.done
 	.tools/bin/npm install --global --prefix .tools --no-audit --no-fund --loglevel error $(CDK8S_CLI)
+	touch $@
+
+.tools/schemas.done: .tools/programs.done
+	.tools/bin/npm install --prefix .tools/schemas --no-audit --no-fund --loglevel error $(SCHEMAS)
+	touch $@
+
+.tools/newest-python.done: | .venv/done
+	$(BIN)/python tools/conda.py .tools/newest-python $(NEWEST_PYTHON)
 	touch $@
 
 # Relocatable, because pods see it at /var/lib/openstack, where the real images have it.

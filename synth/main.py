@@ -12,10 +12,12 @@ from constructs_lib.spec.errors import SpecError
 from synth.terminal import report
 
 COMMANDS = {
+    "init": "start a project",
     "synth": "write a site's manifests",
     "check": "find what will not work, in a site or in any YAML",
     "diff": "say what changes, which pods restart and why",
     "graph": "draw the start-up order",
+    "schema": "print the JSON Schema of a site file",
 }
 """Each is a module with `configure`, `run` and `EXAMPLES`. Only the one that is used gets imported."""
 

@@ -40,6 +40,10 @@ def line_of(document: object, path: FieldPath) -> int:
 
 def load(file: Path, *, last_key_wins: bool = False) -> list[Any]:
     """The documents of a file, as `Map`, `Seq`, `Plain`, `str` and None. Empty ones are left out."""
+    return parse(content(file), str(file), last_key_wins=last_key_wins)
+
+
+def content(file: Path) -> bytes:
     try:
         with file.open("rb") as stream:
             data = stream.read(MAX_BYTES + 1)
@@ -47,7 +51,7 @@ def load(file: Path, *, last_key_wins: bool = False) -> list[Any]:
         raise SpecError([Problem((), error.strerror or str(error), str(file))]) from None
     if len(data) > MAX_BYTES:
         raise SpecError([Problem((), f"larger than the limit of {MAX_BYTES >> 20} MiB", str(file))])
-    return parse(data, str(file), last_key_wins=last_key_wins)
+    return data
 
 
 def parse(data: bytes, file: str, *, last_key_wins: bool = False) -> list[Any]:

@@ -10,7 +10,7 @@ from constructs_lib.model.placement import Nodes
 from constructs_lib.model.shapes import readable
 from constructs_lib.spec.errors import Problem, SpecError
 from constructs_lib.spec.scalars import resolved
-from constructs_lib.spec.source import MAX_BYTES, parse
+from constructs_lib.spec.source import content, parse
 
 SUFFIXES = (".yaml", ".yml", ".json")
 
@@ -47,10 +47,7 @@ def _read_file(file: Path) -> list[Manifest]:
             [Problem((), "is a program; run `cdk8s synth`, and give its output folder", str(file))]
         )
     # A pipe can be read only once.
-    with file.open("rb") as stream:
-        data = stream.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise SpecError([Problem((), f"larger than the limit of {MAX_BYTES >> 20} MiB", str(file))])
+    data = content(file)
     try:
         documents = parse(data, str(file))
     except SpecError:

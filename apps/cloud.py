@@ -12,4 +12,6 @@ for host_chart in (lib.Openvswitch, lib.Neutron, lib.Libvirt):
     host_chart(app, host_chart.chart_name, cloud=cloud)
 tiny = lib.Flavor(vcpus=1, ram=512, disk=1, properties={"hw_rng:allowed": "True"})
 lib.Nova(app, "nova", lib.NovaSpec(flavors={"m1.tiny": tiny}), cloud=cloud)
-app.synth()
+
+if __name__ == "__main__":
+    app.synth()

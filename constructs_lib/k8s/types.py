@@ -74,6 +74,9 @@ class PodSpec(TypedDict, total=False):
     tolerations: list[Json]
     topologySpreadConstraints: list[Json]
     priorityClassName: str
+    schedulerName: str
+    dnsConfig: Json
+    hostAliases: list[Json]
     runtimeClassName: str
     hostNetwork: bool
     hostPID: bool

@@ -1,0 +1,2 @@
+language: python
+app: python3 -m apps.main

@@ -12,8 +12,8 @@ from .charts.barbican.spec import BarbicanSpec as BarbicanSpec
 from .charts.ceilometer.construct import Ceilometer as Ceilometer
 from .charts.ceilometer.spec import CeilometerSpec as CeilometerSpec
 from .charts.ceilometer.spec import IpmiAgent as IpmiAgent
-from .charts.ceilometer.spec import Pipeline as Pipeline
-from .charts.ceilometer.spec import Poll as Poll
+from .charts.ceilometer.spec import MeterPoll as MeterPoll
+from .charts.ceilometer.spec import TelemetryPipeline as TelemetryPipeline
 from .charts.ceph_clients.construct import CephClients as CephClients
 from .charts.ceph_clients.spec import CephClientsSpec as CephClientsSpec
 from .charts.ceph_osd.construct import CephOsd as CephOsd
@@ -21,6 +21,11 @@ from .charts.ceph_osd.spec import CephOsdSpec as CephOsdSpec
 from .charts.ceph_osd.spec import Disk as Disk
 from .charts.ceph_osd.spec import OsdGroup as OsdGroup
 from .charts.ceph_osd.spec import PostApply as PostApply
+from .charts.ceph_rgw.construct import CephRgw as CephRgw
+from .charts.ceph_rgw.spec import CephRgwSpec as CephRgwSpec
+from .charts.ceph_rgw.spec import Rgw as Rgw
+from .charts.ceph_rgw.spec import RgwPool as RgwPool
+from .charts.ceph_rgw.spec import S3Admin as S3Admin
 from .charts.cinder.construct import Cinder as Cinder
 from .charts.cinder.spec import CinderSpec as CinderSpec
 from .charts.cinder.spec import DriverBackend as DriverBackend
@@ -62,8 +67,8 @@ from .charts.ironic.spec import CleaningNetwork as CleaningNetwork
 from .charts.ironic.spec import IronicConductor as IronicConductor
 from .charts.ironic.spec import IronicSpec as IronicSpec
 from .charts.keystone.construct import Keystone as Keystone
-from .charts.keystone.spec import Domain as Domain
 from .charts.keystone.spec import KeySetup as KeySetup
+from .charts.keystone.spec import KeystoneDomain as KeystoneDomain
 from .charts.keystone.spec import KeystoneSpec as KeystoneSpec
 from .charts.keystone.spec import Ldap as Ldap
 from .charts.kubernetes_scheduler.construct import KubernetesScheduler as KubernetesScheduler

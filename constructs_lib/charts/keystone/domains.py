@@ -1,6 +1,6 @@
 """Domains beside `Default`, each with its own config file if its users are elsewhere."""
 
-from constructs_lib.charts.keystone.spec import Domain, KeystoneSpec
+from constructs_lib.charts.keystone.spec import KeystoneDomain, KeystoneSpec
 from constructs_lib.k8s.components import SecretRef
 from constructs_lib.k8s.parts import Part, Process, Script, empty_dir
 from constructs_lib.openstack.conf import Encoded, Late, Layer, late, merge, write
@@ -32,7 +32,7 @@ def domains(spec: KeystoneSpec, keys: Part) -> Need:
     return Need(conf=conf if files else {}, files=files, init=[create])
 
 
-def _ldap(domain: Domain) -> Layer:
+def _ldap(domain: KeystoneDomain) -> Layer:
     ldap = domain.ldap
     if not ldap:
         return {}

@@ -9,6 +9,7 @@ from constructs_lib.openstack.cache import cache
 from constructs_lib.openstack.cloud import Cloud
 from constructs_lib.openstack.database import database
 from constructs_lib.openstack.endpoints import KEYSTONE
+from constructs_lib.openstack.etc import Need
 from constructs_lib.openstack.queue import queue
 from constructs_lib.openstack.schema import online_migrations, schema
 from constructs_lib.openstack.service import Service
@@ -18,7 +19,10 @@ from constructs_lib.openstack.smoke import smoke_test
 def render(spec: KeystoneSpec, cloud: Cloud) -> Rendered:
     keystone = Service("keystone", spec, cloud)
     db = database(keystone, spec.database, spec.db_init, {"database": "keystone"})
-    stored = [db, schema(keystone, spec.db_sync, [["keystone-manage", "db_sync", "--expand"]], [db])]
+    # Before it has read any config, the upgrade check exits if the default folder of the keys is empty.
+    no_keys = Need(files={"fernet-keys/none": ""})
+    expand, contract = ([["keystone-manage", "db_sync", phase]] for phase in ("--expand", "--contract"))
+    stored = [db, schema(keystone, spec.db_sync, expand, [db, no_keys])]
     # What writes to the database must reach the cache too, or the API would serve what is stale.
     cached = [*stored, cache(cloud)]
     keyed = keys(keystone, cached)
@@ -26,8 +30,6 @@ def render(spec: KeystoneSpec, cloud: Cloud) -> Rendered:
     if cloud.notifications:
         needs.append(queue(keystone, spec.queue, spec.rabbit_init))
     keystone.api(spec.api, "api", KEYSTONE, "keystone.wsgi.api", needs)
-    online_migrations(
-        keystone, spec.online_migrations, [["keystone-manage", "db_sync", "--contract"]], stored
-    )
+    online_migrations(keystone, spec.online_migrations, contract, stored)
     smoke_test(keystone, spec.smoke_test, {"identity": ["/domains", "/endpoints"]})
     return keystone.objects()

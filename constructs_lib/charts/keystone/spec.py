@@ -37,7 +37,7 @@ class Ldap(Spec):
             yield Problem(("url",), "mixes `ldap://` and `ldaps://`; use one of the two")
 
 
-class Domain(Spec):
+class KeystoneDomain(Spec):
     """A domain beside `Default`. Taking it off the list never deletes it."""
 
     name: Word
@@ -64,7 +64,7 @@ class KeystoneSpec(ServiceSpec):
     """OpenStack Identity. The admin's name and password are in the cloud's `keystone`."""
 
     api: Api = Api()
-    domains: list[Domain] = []
+    domains: list[KeystoneDomain] = []
     database: DatabaseUser = DatabaseUser()
     queue: QueueUser = QueueUser()
     """Only for notifications."""

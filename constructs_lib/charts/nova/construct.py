@@ -22,6 +22,7 @@ class Nova(SpecChart[NovaSpec]):
     rabbit_init: Component
     ks_user: Component
     ks_endpoints: Component
+    conductor_wait: Component
     online_migrations: Component
     smoke_test: Component
     discover_hosts: Component

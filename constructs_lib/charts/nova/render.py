@@ -8,7 +8,7 @@ from constructs_lib.charts.nova.ironic import compute_ironic
 from constructs_lib.charts.nova.spec import NovaSpec
 from constructs_lib.k8s.chart import Rendered
 from constructs_lib.k8s.parts import Pod, Process, Script
-from constructs_lib.k8s.rolled_out import rolled_out
+from constructs_lib.k8s.rolled_out import rolled_out, rollout_job
 from constructs_lib.openstack.cache import cache
 from constructs_lib.openstack.cloud import Cloud
 from constructs_lib.openstack.conf import Layer, Section, merge
@@ -95,9 +95,12 @@ def render(spec: NovaSpec, cloud: Cloud) -> Rendered:
         parts = [*control, Need(conf={key: {"workers": 1}}), PLACEMENT.wait]
         nova.worker(worker, Pod(key=key, main=main, parts=parts, grace=GRACE))
     console_hosts = consoles(nova, [*stored, mq])
-    compute(nova, [mq, clients, console_hosts, migrated, PLACEMENT.wait], grace=GRACE)
+    # A conductor understands an older nova-compute, but not a newer one.
+    conductors = rollout_job(nova.chart, spec.conductor_wait, "conductor_wait", "conductor")
+    computing = [mq, clients, migrated, conductors, PLACEMENT.wait]
+    compute(nova, [*computing, console_hosts], grace=GRACE)
     if spec.compute_ironic:
-        needs = [mq, clients, account.clients(ironic=internal(cloud)), migrated, PLACEMENT.wait]
+        needs = [*computing, account.clients(ironic=internal(cloud))]
         compute_ironic(nova, spec.compute_ironic, needs, grace=GRACE)
 
     online = [["nova-manage", "db", "online_data_migrations"]]

@@ -95,6 +95,8 @@ class NovaSpec(ApiServiceSpec):
     queue: QueueUser = QueueUser()
     rabbit_init: Job = Job()
     """Creates the virtual host and its user."""
+    conductor_wait: Job = Job()
+    """Holds back the compute pods of a new image until every conductor has it."""
     online_migrations: Job = Job()
     """Migrates data once the pods of a new image are ready."""
     discover_hosts: Job = Job()

@@ -2,23 +2,27 @@
 
 from constructs_lib.k8s.scripts.kube import call, namespaced
 from constructs_lib.k8s.scripts.program import Settings, Stop, run, say
-from constructs_lib.openstack.scripts.steps import run_steps, status_of
+from constructs_lib.openstack.scripts.steps import run_steps, shown
 
-PASSED = (0, 1)
-"""1 is a warning."""
-FAILED = 2
-ADVICE = "the running pods stay as they are; mend what it reports, or set `upgrade_check: false`"
+ADVICE = "the new pods wait; mend what it reports, or set `upgrade_check: false`"
+
+
+def passes(check: list[str]) -> bool | None:
+    """None if it came to no result."""
+    status, output = shown(check)
+    # 1 is a warning, but also how Python ends after a crash.
+    return status in (0, 1) if "Upgrade Check Results" in output else None
 
 
 def checked_steps(settings: Settings) -> None:
-    status = status_of(settings["check"])
-    if status == FAILED:
+    passed = passes(settings["check"])
+    if passed is False:
         raise Stop(f"the upgrade check failed, so the schema is unchanged and {ADVICE}")
-    if status not in PASSED:
+    if passed is None:
         # Some checks read columns that only the new schema has.
         say("the upgrade check could not run on this schema, so it runs again after the migration")
     run_steps(settings)
-    if status not in PASSED and status_of(settings["check"]) not in PASSED:
+    if not passed and not passes(settings["check"]):
         raise Stop(f"the upgrade check failed on the new schema, so {ADVICE}")
 
 

@@ -4,25 +4,30 @@ import subprocess
 
 from constructs_lib.k8s.scripts.program import Settings, Stop, run, say
 
+NEWER_SCHEMA = ("Can't locate revision", "No such revision or branch")
+"""What alembic says of a revision that its code does not have."""
 
-def status_of(command: list[str]) -> int:
+
+def shown(command: list[str]) -> tuple[int, str]:
+    """Run a command, with its output in the log as it comes. Returns its exit status and that output."""
     say(f"running {' '.join(command)}")
-    newer = False
+    lines = []
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
         for line in process.stdout or ():
             say(line.rstrip("\n"))
-            newer |= "Can't locate revision" in line or "No such revision or branch" in line
-    if process.returncode and newer:
-        raise Stop(
-            "the database's schema is newer than this image's code, and a migration cannot be undone; "
-            "apply the newer image again, or restore a backup from before the upgrade"
-        )
-    return process.returncode
+            lines.append(line)
+    return process.returncode, "".join(lines)
 
 
 def run_steps(settings: Settings) -> None:
     for command in settings["steps"]:
-        if status := status_of(command):
+        status, output = shown(command)
+        if status and any(sign in output for sign in NEWER_SCHEMA):
+            raise Stop(
+                "the database's schema is newer than this image's code, and a migration cannot be undone; "
+                "apply the newer image again, or restore a backup from before the upgrade"
+            )
+        if status:
             raise Stop(f"{' '.join(command)} exited with {status}")
 
 

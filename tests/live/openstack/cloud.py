@@ -72,6 +72,11 @@ class RunningCloud:
         config = openstack.config.OpenStackConfig(config_files=[str(file)], load_envvars=False)
         return openstack.connection.Connection(config=config.get_one(name, api_timeout=300))
 
+    def accepts(self, token):
+        """Whether keystone finds a token valid."""
+        identity = self.connect().identity
+        return identity.get("/auth/tokens", headers={"X-Subject-Token": token}, raise_exc=False).ok
+
     def sql(self, statement):
         """The rows of a statement on MariaDB, as lists of text."""
         done = self.cluster.exec("mariadb-standalone", "mariadb", "--skip-column-names", stdin=statement)

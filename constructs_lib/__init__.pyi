@@ -94,7 +94,7 @@ from .charts.neutron.construct import Neutron as Neutron
 from .charts.neutron.network_specs import AddressPool as AddressPool
 from .charts.neutron.network_specs import ProviderNetwork as ProviderNetwork
 from .charts.neutron.network_specs import SeedNetwork as SeedNetwork
-from .charts.neutron.network_specs import Subnet as Subnet
+from .charts.neutron.network_specs import SeedSubnet as SeedSubnet
 from .charts.neutron.network_specs import VlanRange as VlanRange
 from .charts.neutron.spec import NeutronSpec as NeutronSpec
 from .charts.nova.construct import Nova as Nova
@@ -106,12 +106,12 @@ from .charts.nova.spec import NovaSpec as NovaSpec
 from .charts.nova.spec import RbdDisks as RbdDisks
 from .charts.nova.spec import Ssh as Ssh
 from .charts.openvswitch.construct import Openvswitch as Openvswitch
+from .charts.openvswitch.spec import OpenvswitchOverride as OpenvswitchOverride
+from .charts.openvswitch.spec import OpenvswitchServer as OpenvswitchServer
 from .charts.openvswitch.spec import OpenvswitchSpec as OpenvswitchSpec
-from .charts.openvswitch.spec import Switch as Switch
-from .charts.openvswitch.spec import SwitchOverride as SwitchOverride
 from .charts.ovn.construct import Ovn as Ovn
-from .charts.ovn.spec import ControllerOverride as ControllerOverride
 from .charts.ovn.spec import OvnController as OvnController
+from .charts.ovn.spec import OvnControllerOverride as OvnControllerOverride
 from .charts.ovn.spec import OvnDatabase as OvnDatabase
 from .charts.ovn.spec import OvnSpec as OvnSpec
 from .charts.placement.construct import Placement as Placement

@@ -73,7 +73,7 @@ HOST = Part(
 
 def render(spec: LibvirtSpec, cloud: Cloud) -> Rendered:
     image = spec.image or cloud.image("libvirt", spec.release)
-    chart = cloud.chart("libvirt", image=image, release_name=spec.release_name, nodes=COMPUTE_NODES)
+    chart = cloud.chart("libvirt", image=image, release_name=spec.release_name)
     settings = {"folder": PKI, "qemu_user": SERVICE_USER}
     authority = spec.authority or chart.credential(None, "libvirt-authority", "authority").secret
     certificates = Process(
@@ -92,7 +92,7 @@ def render(spec: LibvirtSpec, cloud: Cloud) -> Rendered:
         health=Health(ready=answers, alive=answers, period=30, timeout=25),
     )
     parts = [HOST_NETWORK, HOST, Part(init=[certificates]), _ceph_keys(spec, cloud)]
-    pod = Pod(key="libvirt", main=main, parts=parts)
+    pod = Pod(key="libvirt", main=main, parts=parts, nodes=COMPUTE_NODES)
 
     def adapt(override: HypervisorOverride | None, name: str) -> Pod:
         own = override or HypervisorOverride(name="")

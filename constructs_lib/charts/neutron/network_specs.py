@@ -42,7 +42,7 @@ class AddressPool(Spec):
     end: Host
 
 
-class Subnet(Spec):
+class SeedSubnet(Spec):
     """A subnet of a network that neutron starts with."""
 
     cidr: Network
@@ -81,7 +81,7 @@ class SeedNetwork(Spec):
     shared: bool = False
     """Every project can put servers on it."""
     mtu: Mtu | None = None
-    subnets: Mapping[Line, Subnet] = {}
+    subnets: Mapping[Line, SeedSubnet] = {}
     """By name."""
 
     def problems(self) -> Iterator[Problem]:

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from constructs_lib.charts.openvswitch.spec import OpenvswitchSpec, SwitchOverride
+from constructs_lib.charts.openvswitch.spec import OpenvswitchOverride, OpenvswitchSpec
 from constructs_lib.k8s.chart import Rendered
 from constructs_lib.k8s.daemon_sets import daemon_sets
 from constructs_lib.k8s.parts import (
@@ -63,7 +63,7 @@ def render(spec: OpenvswitchSpec, cloud: Cloud) -> Rendered:
     parts = [HOST_NETWORK, host]
     pod = Pod(key="server", name="openvswitch", main=main, parts=parts, grace=60)
 
-    def adapt(override: SwitchOverride | None, _: str) -> Pod:
+    def adapt(override: OpenvswitchOverride | None, _: str) -> Pod:
         settings = {
             "other_config": key_texts(server.other_config, override.other_config if override else {}),
             "arguments": ["--user=openvswitch:openvswitch" if in_kernel else "--disable-system"],

@@ -11,14 +11,14 @@ from constructs_lib.spec.errors import Problem
 from constructs_lib.spec.struct import Spec
 
 
-class SwitchOverride(NodeOverride):
+class OpenvswitchOverride(NodeOverride):
     """Settings for the switches of some nodes."""
 
     other_config: Keys = {}
     """Merged over the component's."""
 
 
-class Switch(Daemon):
+class OpenvswitchServer(Daemon):
     """ovs-vswitchd and its database, on every node with the label `openvswitch=enabled`."""
 
     other_config: Keys = {}
@@ -27,7 +27,7 @@ class Switch(Daemon):
     """The kernel's, or `netdev` in userspace, for which ovs-vswitchd stays root. Give the agents the same."""
     kernel_modules: list[Word] | None = None
     """The host loads these: by default openvswitch, geneve, gre and vxlan, and none for `netdev`."""
-    overrides: list[SwitchOverride] = []
+    overrides: list[OpenvswitchOverride] = []
     """Each becomes a DaemonSet of its own."""
 
     def problems(self) -> Iterator[Problem]:
@@ -41,4 +41,4 @@ class OpenvswitchSpec(Spec):
     """By default `<registry>/openvswitch:latest-<distribution>`."""
     release_name: DnsLabel | None = None
     """The Helm release whose workload this chart takes over. It is in its selector."""
-    server: Switch = Switch()
+    server: OpenvswitchServer = OpenvswitchServer()

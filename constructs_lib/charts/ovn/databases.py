@@ -22,7 +22,7 @@ def database(chart: Chart, cloud: Cloud, spec: OvnDatabase, which: Database, cer
         "members": [f"{name}-{index}.{cloud.host(peers)}" for index in range(spec.members)],
         "tls": TLS_ARGUMENTS,
     }
-    in_cluster = ["ovsdb-client", "--timeout=5", "wait", "unix:/run/ovn/db.sock", f"OVN_{which.key.title()}"]
+    in_cluster = f"ovsdb-client --timeout=5 wait unix:/run/ovn/db.sock OVN_{which.key.title()} connected"
     main = Process(
         name="ovsdb",
         command=Script("constructs_lib.charts.ovn.scripts.database", settings),
@@ -30,7 +30,7 @@ def database(chart: Chart, cloud: Cloud, spec: OvnDatabase, which: Database, cer
         volumes=[empty_dir("/run/ovn"), volume("/var/lib/ovn", {}, name="data")],
         ports={"ovsdb": which.port, "raft": which.raft_port},
         # No liveness probe: a member without a quorum must stay, for the others to find it.
-        health=Health(ready={"exec": {"command": [*in_cluster, "connected"]}}),
+        health=Health(ready={"exec": {"command": ["sh", "-c", f"test -e /run/ovn/ready && {in_cluster}"]}}),
     )
     owner = Part(
         pod={"securityContext": {"fsGroup": chart.defaults.user, "fsGroupChangePolicy": "OnRootMismatch"}}

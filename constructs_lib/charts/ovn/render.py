@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from constructs_lib.charts.ovn.databases import database
-from constructs_lib.charts.ovn.spec import ControllerOverride, OvnController, OvnSpec
+from constructs_lib.charts.ovn.spec import OvnController, OvnControllerOverride, OvnSpec
 from constructs_lib.k8s import workloads
 from constructs_lib.k8s.chart import Chart, Rendered
 from constructs_lib.k8s.credentials import with_credentials
@@ -82,8 +82,8 @@ def _controller(chart: Chart, cloud: Cloud, spec: OvnController, certificate: Pa
     ]
     pod = Pod(key="controller", label="ovn-controller", main=main, parts=parts, nodes=SWITCH_NODES)
 
-    def adapt(override: ControllerOverride | None, _: str) -> Pod:
-        own = override or ControllerOverride(name="")
+    def adapt(override: OvnControllerOverride | None, _: str) -> Pod:
+        own = override or OvnControllerOverride(name="")
         bridges = spec.bridges if own.bridges is None else own.bridges
         ours: Keys = {
             "ovn-remote": ",".join(SOUTHBOUND.remotes(cloud)),

@@ -26,7 +26,7 @@ class OvnDatabase(Daemon):
     """By default the cluster's default class."""
 
 
-class ControllerOverride(NodeOverride):
+class OvnControllerOverride(NodeOverride):
     """Settings for the controllers of some nodes."""
 
     bridges: Bridges | None = None
@@ -56,7 +56,7 @@ class OvnController(Daemon):
     """ovn-controller's further settings, such as `ovn-monitor-all`. They win over the chart's."""
     switch_pod: bool = True
     """Wait for the `openvswitch` chart's pod. False is for hosts that run Open vSwitch themselves."""
-    overrides: list[ControllerOverride] = []
+    overrides: list[OvnControllerOverride] = []
     """Each becomes a DaemonSet of its own."""
 
     def problems(self) -> Iterator[Problem]:

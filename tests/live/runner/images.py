@@ -94,7 +94,7 @@ IMAGES = {
     "openvswitch": _SWITCH,
     "ovn": _SWITCH,
     "libvirt": Image(
-        account=("nova", 42424, "/var/lib/nova"), programs=_CEPH_PROGRAMS, owned=("/etc/libvirt",)
+        account=("libvirt-qemu", 64055, "/var/lib/libvirt"), programs=_CEPH_PROGRAMS, owned=("/etc/libvirt",)
     ),
     "kube-scheduler": Image(
         folders={"/opt/kubernetes": TOOLS / "bin"},

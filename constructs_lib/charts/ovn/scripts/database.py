@@ -10,6 +10,8 @@ from constructs_lib.openstack.scripts.programs import call, running
 
 SOCKET = "unix:/run/ovn/db.sock"
 LISTENERS = "/run/ovn/listeners.db"
+READY = Path("/run/ovn/ready")
+NO_CLUSTER = (["set", []], ["uuid", "00000000-0000-0000-0000-000000000000"])
 
 
 def has_cluster(server: str, name: str, tls: list[str]) -> bool:
@@ -24,7 +26,7 @@ def has_cluster(server: str, name: str, tls: list[str]) -> bool:
             say(f"this member has no data, and waits to hear whether {server} has")
             time.sleep(2)
         else:
-            return any(row["cid"][0] == "uuid" for row in json.loads(answer)[0]["rows"])
+            return any(row["cid"] not in NO_CLUSTER for row in json.loads(answer)[0]["rows"])
 
 
 def create(file: str, schema: str, name: str, settings: Settings) -> None:
@@ -75,12 +77,17 @@ def upgrade(schema: str, name: str) -> None:
 def main(settings: Settings) -> None:
     schema = f"/usr/share/ovn/ovn-{settings['short']}.ovsschema"
     file, name = f"/var/lib/ovn/ovn{settings['short']}_db.db", call("ovsdb-tool", "schema-name", schema)
+    READY.unlink(missing_ok=True)
     if not Path(file).exists():
         create(file, schema, name, settings)
     listen(settings)
     remotes = [f"--remote=p{SOCKET}", "--remote=db:Local_Config,Config,connections"]
     with running(["ovsdb-server", file, LISTENERS, "--unixctl=/run/ovn/db.ctl", *remotes, *settings["tls"]]):
         upgrade(schema, name)
+        if os.environ["POD_NAME"].endswith("-0"):
+            # ovn-controller can crash on a database without its global row.
+            call(f"ovn-{settings['short']}ctl", "--no-leader-only", f"--db={SOCKET}", "init")
+        READY.touch()
 
 
 if __name__ == "__main__":

@@ -29,6 +29,7 @@ test-live: setup-live
 	$(BIN)/pytest tests/live $(PYTEST_ARGS)
 
 setup: .tools/cdk8s.done .tools/schemas.done .tools/newest-python.done
+	$(BIN)/python -m compileall -q constructs_lib synth
 
 # Debian's packages come first, because python-ldap is built against them.
 setup-live: setup

@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.measure import measure, row
+from benchmarks.measure import compile_sources, measure, row
 
 CHARTS = [
     "mariadb",
@@ -47,6 +47,7 @@ def main() -> None:
         "--quick", action="store_true", help="leave out the overrides, which take Helm minutes"
     )
     args = parser.parse_args()
+    compile_sources()
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
 

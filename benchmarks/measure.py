@@ -1,5 +1,6 @@
 """Timing whole processes."""
 
+import compileall
 import os
 import statistics
 import subprocess
@@ -39,6 +40,12 @@ def measure(commands: Sequence[Sequence[str | Path]], folder: Path, runs: int) -
             objects += sum(line.startswith("kind: ") for line in lines)
         file.unlink()
     return Measure(statistics.median(times), peak / 1024, objects)
+
+
+def compile_sources() -> None:
+    """An installed package has its bytecode; a checkout may not."""
+    for package in ("constructs_lib", "synth"):
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
 
 
 def row(*cells: object) -> None:

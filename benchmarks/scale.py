@@ -8,7 +8,7 @@ from pathlib import Path
 
 import yaml
 
-from benchmarks.measure import measure, row
+from benchmarks.measure import compile_sources, measure, row
 
 SITE = Path(__file__).parents[1] / "apps/production.yaml"
 APP = """\
@@ -68,6 +68,7 @@ def main() -> None:
     parser.add_argument("hosts", type=int, nargs="*", default=[0, 500, 5000])
     parser.add_argument("--only", default="", help="only the rows whose title holds this")
     args = parser.parse_args()
+    compile_sources()
     with tempfile.TemporaryDirectory() as temporary:
         folders = [prepare(Path(temporary, str(count)), count) for count in args.hosts]
         row("Work", *(f"{count:,} hosts" for count in args.hosts))

@@ -72,4 +72,7 @@ def run(argv: Sequence[str]) -> int:
 def main() -> int:
     # Manifests are trees, with no cycles to collect, and looking for some takes a third of the time.
     gc.disable()
-    return run(sys.argv[1:])
+    status = run(sys.argv[1:])
+    # Nor does the interpreter need to look for them as it exits.
+    gc.freeze()
+    return status

@@ -1,5 +1,6 @@
 """`ApiObject`s that keep their manifest in Python, so that a mixin makes no call to Node."""
 
+from collections import Counter
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
@@ -19,7 +20,7 @@ class Holder:
 
     def __init__(self) -> None:
         self.group = Group(self._add_beside)
-        self.objects: dict[Item, ManifestObject] = {}
+        self._ids: Counter[str] = Counter()
         self.scopes: dict[Item, Construct] = {}
         self._sealed: dict[Item, Manifest] | None = None
 
@@ -35,7 +36,7 @@ class Holder:
     def sealed(self) -> dict[Item, Manifest]:
         if self._sealed is None:
             items = self.group.items
-            self._sealed = dict(zip(items, seal([item.manifest for item in items]), strict=True))
+            self._sealed = dict(zip(items, seal(copied([item.manifest for item in items])), strict=True))
         return self._sealed
 
     def _add_beside(self, item: Item, neighbour: Item) -> None:
@@ -44,18 +45,20 @@ class Holder:
     def _construct(self, scope: Construct, item: Item) -> None:
         self.changed()
         self.scopes[item] = scope
-        self.objects[item] = ManifestObject(scope, self, item)
+        metadata = item.manifest["metadata"]
+        id = f"{item.manifest['kind'].lower()}-{metadata['name']}"
+        # Objects in different namespaces can share a kind and a name.
+        self._ids[id] += 1
+        ManifestObject(scope, id if self._ids[id] == 1 else f"{id}#{self._ids[id]}", self, item)
 
 
 class ManifestObject(cdk8s.ApiObject):
-    def __init__(self, scope: Construct, holder: Holder, item: Item) -> None:
+    def __init__(self, scope: Construct, id: str, holder: Holder, item: Item) -> None:
         self.holder, self.item = holder, item
         manifest, metadata = item.manifest, item.manifest["metadata"]
-        # Only a site's own objects can share a kind and a name, in different namespaces.
-        place = "" if item.chart else metadata.get("namespace", "")
         super().__init__(
             scope,
-            "-".join(filter(None, (manifest["kind"].lower(), place, metadata["name"]))),
+            id,
             api_version=manifest["apiVersion"],
             kind=manifest["kind"],
             metadata={"name": metadata["name"]},

@@ -1,7 +1,9 @@
 """What this library remembers about an app: its objects, and the mixins applied so far."""
 
 import sys
-from typing import NamedTuple, cast
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple, TypeVar, cast
 
 import cdk8s
 import jsii
@@ -9,13 +11,15 @@ from constructs import Construct, IConstruct, IValidation
 
 from constructs_lib.cdk.foreign import Foreign
 from constructs_lib.cdk.objects import Holder, ManifestObject
-from constructs_lib.cdk.quoting import keep_text
+from constructs_lib.cdk.quoting import misread, quote_files, quoted
 from constructs_lib.k8s.objects import copied
 from constructs_lib.k8s.types import Manifest
 from constructs_lib.mixins.driver import Item, apply, no_match
 from constructs_lib.mixins.mixin import Mixin
 from constructs_lib.site import stages
 from constructs_lib.spec.errors import SpecError
+
+T = TypeVar("T")
 
 
 class _Applied(NamedTuple):
@@ -39,7 +43,29 @@ class Tree:
         self._checked: tuple[list[Manifest], list[str]] = [], []
         self._warned: set[str] = set()
         root.node.add_validation(self)
-        keep_text(root, lambda: self._checked[0])
+        self._writing = False
+        if isinstance(root, cdk8s.App):
+            self._wrap(root)
+
+    def _wrap(self, app: cdk8s.App) -> None:
+        """cdk8s has no hook around its writer, which needs one for quotes, and to validate only once."""
+
+        def writing(write: Callable[[], T]) -> T:
+            self.validate()
+            self._writing = True
+            try:
+                return write()
+            finally:
+                self._writing = False
+
+        def synth() -> None:
+            writing(plain_synth)
+            quote_files(Path(app.outdir).rglob(f"*{app.output_file_extension}"), misread(self._checked[0]))
+
+        plain_synth, plain_yaml = app.synth, app.synth_yaml
+        vars(app).update(
+            synth=synth, synth_yaml=lambda: quoted(writing(plain_yaml), misread(self._checked[0]))
+        )
 
     @staticmethod
     def of(construct: IConstruct) -> "Tree":
@@ -89,11 +115,10 @@ class Tree:
 
     def validate(self) -> list[str]:
         try:
-            manifests = self.finished(self._root)
+            if not self._writing and (manifests := self.finished(self._root)) != self._checked[0]:
+                self._checked = manifests, self._check(manifests)
         except SpecError as error:
-            return [str(error)]
-        if manifests != self._checked[0]:
-            self._checked = manifests, self._check(manifests)
+            self._checked = [], [str(error)]
         return self._checked[1]
 
     def finished(self, scope: IConstruct) -> list[Manifest]:

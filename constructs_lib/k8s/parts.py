@@ -1,8 +1,9 @@
 """The pieces from which a chart describes a pod."""
 
-import json
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
+
+import msgspec
 
 from constructs_lib.k8s.components import SecretRef
 from constructs_lib.k8s.names import slug
@@ -180,4 +181,4 @@ def capable(*capabilities: str) -> Json:
 
 
 def as_json(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False, sort_keys=True)
+    return msgspec.json.format(msgspec.json.encode(value, order="sorted"), indent=0).decode()

@@ -1,15 +1,13 @@
 """What must see the final objects: config hashes on pod templates, and the names of Jobs."""
 
 from constructs_lib.k8s.names import CONFIG_HASH, JOB, digest
-from constructs_lib.k8s.objects import copied
 from constructs_lib.k8s.pods import pod_template, references
 from constructs_lib.k8s.rollout import stamp
 from constructs_lib.k8s.types import Manifest
 
 
 def seal(manifests: list[Manifest]) -> list[Manifest]:
-    """A finished copy of one chart's objects, in the same order."""
-    manifests = copied(manifests)
+    """Finish one chart's objects in place, once."""
     _hash_config(manifests)
     stamp(manifests)
     for each in manifests:

@@ -2,7 +2,8 @@
 
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 
 import yaml
@@ -12,11 +13,10 @@ _WORDS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
 _STARTS_AS_TEXT = re.compile("[a-zA-Z/]|--?[a-zA-Z]")
 
 
-def dump(documents: Iterable[object]) -> str:
+def dump(documents: Iterable[Mapping[str, object]]) -> str:
     """One stream. It feeds libyaml's emitter directly, which is four times as fast as `yaml.dump`."""
     stream = io.StringIO()
     emit = yaml.CDumper(stream, allow_unicode=True, width=-1).emit
-    texts: dict[str, yaml.ScalarEvent] = {}
     start_map, end_map = yaml.MappingStartEvent(None, None, True, flow_style=False), yaml.MappingEndEvent()
     start_list, end_list = (
         yaml.SequenceStartEvent(None, None, True, flow_style=False),
@@ -24,21 +24,19 @@ def dump(documents: Iterable[object]) -> str:
     )
 
     def write(value: Any) -> None:
-        if type(value) is str:
-            emit(texts.get(value) or texts.setdefault(value, _text(value)))
-        elif type(value) is dict:
+        if type(value) is dict:
             emit(start_map)
             for key, item in value.items():
-                emit(texts.get(key) or texts.setdefault(key, _text(key)))
-                write(item)
+                emit(_text(key))
+                emit(_text(item)) if type(item) is str else write(item)
             emit(end_map)
         elif type(value) is list:
             emit(start_list)
             for item in value:
-                write(item)
+                emit(_text(item)) if type(item) is str else write(item)
             emit(end_list)
         else:
-            emit(yaml.ScalarEvent(None, None, (True, False), _literal(value)))
+            emit(_literal(value))
 
     emit(yaml.StreamStartEvent())
     for document in documents:
@@ -49,6 +47,7 @@ def dump(documents: Iterable[object]) -> str:
     return stream.getvalue()
 
 
+@lru_cache(maxsize=4096)
 def _text(value: str) -> yaml.ScalarEvent:
     if not value.isprintable():
         # A block that ends in an empty line would also end the document, with `...`.
@@ -59,7 +58,9 @@ def _text(value: str) -> yaml.ScalarEvent:
     return yaml.ScalarEvent(None, None, (True, True), value, style=style)
 
 
-def _literal(value: float | None) -> str:
+@lru_cache(typed=True)
+def _literal(value: float | None) -> yaml.ScalarEvent:
     text = "null" if value is None else str(value).lower()
     # YAML 1.1 takes `1e+16` for text.
-    return text.replace("e", ".0e") if type(value) is float and "." not in text else text
+    text = text.replace("e", ".0e") if type(value) is float and "." not in text else text
+    return yaml.ScalarEvent(None, None, (True, False), text)

@@ -95,7 +95,7 @@ def write(service: str, conf: Layer) -> tuple[str, dict[str, dict[str, Late]]]:
     for section, options in conf.items():
         lines = []
         for name, value in sorted(options.items()):
-            if isinstance(value, SecretRef | Late):
+            if isinstance(value, (SecretRef, Late)):
                 unfinished.setdefault(section, {})[name] = value if isinstance(value, Late) else late(value)
             elif value is not None:
                 try:
@@ -110,12 +110,13 @@ def write(service: str, conf: Layer) -> tuple[str, dict[str, dict[str, Late]]]:
 
 
 def _lines(service: str, section: str, name: str, value: Value) -> list[str]:
+    if isinstance(value, (str, int, float)):
+        return [written(_text(value))]
     if isinstance(value, Raw):
         return [written(value.raw, references=True)]
     if isinstance(value, Multi):
         return [written(_text(item)) for item in value.multi]
-    if isinstance(value, str) or not isinstance(value, Sequence | Mapping):
-        return [written(_text(value))]
+    assert isinstance(value, Sequence | Mapping)
     kind = option.kind if (option := lookup(service, section, name)) else None
     if isinstance(value, Mapping):
         if kind != "dict":
@@ -135,8 +136,11 @@ def _lines(service: str, section: str, name: str, value: Value) -> list[str]:
     return [written(",".join(items))]
 
 
+_JSON = json.JSONEncoder(ensure_ascii=False)
+
+
 def _text(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return value if isinstance(value, str) else _JSON.encode(value)
 
 
 _SECRET_NAME = re.compile(r"(^|_)(password|passwd|passphrase|secret|secret_key|api_?key|api_token|kek)$")

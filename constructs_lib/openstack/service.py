@@ -1,7 +1,7 @@
 """An OpenStack service while it is rendered. Its methods add components that read its config."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Generic, TypeVar
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Generic, TypeVar, cast
 
 import msgspec
 from msgspec.structs import replace
@@ -158,16 +158,17 @@ class Service(Generic[S_co]):
 
 def _conf_problems(service: str, value: object, path: FieldPath) -> Iterator[Problem]:
     """What is wrong in any `conf` of a spec, with its own path: after merging, that is lost."""
-    if isinstance(value, list | tuple):
-        for index, item in enumerate(value):
-            yield from _conf_problems(service, item, (*path, index))
-    elif isinstance(value, msgspec.Struct):
-        conf: Conf = getattr(value, "conf", {})
-        yield from literal_secrets(service, conf, *path, "conf")
-        try:
-            with within(*path):
-                write(service, conf)
-        except SpecError as error:
-            yield from error.problems
-        for name in value.__struct_fields__:
-            yield from _conf_problems(service, getattr(value, name), (*path, name))
+    parts: Iterable[tuple[str | int, object]] = enumerate(value) if isinstance(value, list | tuple) else ()
+    if isinstance(value, msgspec.Struct):
+        parts = msgspec.structs.asdict(value).items()
+    for step, part in parts:
+        if step == "conf" and part:
+            conf = cast(Conf, part)
+            yield from literal_secrets(service, conf, *path, "conf")
+            try:
+                with within(*path):
+                    write(service, conf)
+            except SpecError as error:
+                yield from error.problems
+        elif part and isinstance(part, (list, tuple, msgspec.Struct)):
+            yield from _conf_problems(service, part, (*path, step))

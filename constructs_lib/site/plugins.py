@@ -1,6 +1,7 @@
 """Charts and mixins by name. Each is imported when it is first used, which keeps start-up short."""
 
 from collections.abc import Callable
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ _PACKAGE = Path(__file__).parents[1]
 _NOT_MIXINS = {"__init__", "containers", "driver", "mixin"}
 
 
+@cache
 def chart_names() -> list[str]:
     return sorted(path.parent.name.replace("_", "-") for path in _PACKAGE.glob("charts/*/render.py"))
 

@@ -47,7 +47,9 @@ def site_schema() -> Json:
             return {"type": ["object", "null"], "additionalProperties": of(arguments[1])}
         if form != "scalar":
             return {}
-        limits = present(minimum=bounds.ge, maximum=bounds.le, pattern=bounds.pattern) if bounds else {}
+        limits = present(minimum=bounds.ge, maximum=bounds.le) if bounds else {}
+        if bounds and bounds.extra:
+            limits["pattern"] = f"^(?:{bounds.extra['pattern']})$"
         return {"enum": list(arguments)} if arguments else {"type": _TYPES[base], **limits}
 
     mixins = [record(plugins.mixin_type(name)) for name in plugins.mixin_names()]

@@ -83,9 +83,9 @@ def build(site: SiteSpec) -> dict[str, list[Manifest]]:
 
 def check(manifests: list[Manifest]) -> list[str]:
     """Raise what will not work, and return the warnings."""
-    from constructs_lib import checks
+    from constructs_lib.checks import run
 
-    findings = checks.run(manifests)
+    findings = run(manifests)
     if errors := [Problem((), str(each)) for each in findings if each.severity == "error"]:
         raise SpecError(errors)
     return [str(each) for each in findings]

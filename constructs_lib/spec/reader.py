@@ -4,9 +4,11 @@ msgspec checks each scalar. The walk is ours, because it finds every mistake, no
 """
 
 import math
+import re
 import reprlib
 from collections.abc import Mapping
 from functools import cache
+from inspect import get_annotations
 from types import NoneType, UnionType
 from typing import (
     Annotated,
@@ -102,8 +104,14 @@ def fields_of(record: Any) -> tuple[dict[str, Any], frozenset[str]]:
             for name, hint in hints
         }
         return bare, record.__required_keys__
-    fields = msgspec.structs.fields(record)
-    return {each.name: each.type for each in fields}, frozenset(each.name for each in fields if each.required)
+    defaults = _defaults(record)
+    declared = {
+        name: hint
+        for each in reversed(record.__mro__)
+        for name, hint in get_annotations(each, eval_str=True).items()
+    }
+    required = frozenset(name for name, default in defaults.items() if default is msgspec.NODEFAULT)
+    return {name: declared[name] for name in defaults}, required
 
 
 def describe(hint: Any) -> str:
@@ -136,7 +144,11 @@ def _given(value: msgspec.Struct) -> dict[str, Any]:
 
 @cache
 def _defaults(record: Any) -> dict[str, Any]:
-    return {each.name: each.default for each in msgspec.structs.fields(record)}
+    """Of a struct. `msgspec.structs.fields` has them too, but resolves every type hint on the way."""
+    names, defaults = record.__struct_fields__, record.__struct_defaults__
+    return dict.fromkeys(names, msgspec.NODEFAULT) | dict(
+        zip(reversed(names), reversed(defaults), strict=False)
+    )
 
 
 class _Reader:
@@ -271,5 +283,7 @@ def _scalar(kind: Shape, value: Any) -> Any:
             value.encode()
         result = msgspec.convert(value, kind.hint)
     except (msgspec.ValidationError, UnicodeEncodeError):
+        return msgspec.UNSET
+    if kind.bounds and kind.bounds.extra and not re.fullmatch(kind.bounds.extra["pattern"], result, re.ASCII):
         return msgspec.UNSET
     return msgspec.UNSET if isinstance(result, float) and not math.isfinite(result) else result

@@ -26,8 +26,8 @@ class Spec(msgspec.Struct, metaclass=KeywordOnly, frozen=True, forbid_unknown_fi
 
 def text(pattern: str, description: str, max_length: int | None = None) -> msgspec.Meta:
     """The bounds of a string: the pattern of all of it, and what an error calls it."""
-    # In Python, `$` alone also matches before a final line break.
-    return msgspec.Meta(pattern=f"^(?:{pattern})$(?!\\n)", description=description, max_length=max_length)
+    # msgspec would compile a `pattern` on import, and most are never used.
+    return msgspec.Meta(extra={"pattern": pattern}, description=description, max_length=max_length)
 
 
 def repeats(names: list[str], field: str, what: str) -> Iterator[Problem]:

@@ -61,11 +61,13 @@ class Kube:
     def apply(self, source, *args):
         """Apply a Path, YAML text, one manifest or several, with strict validation."""
         if isinstance(source, Path):
-            return self.kubectl("apply", "--validate=strict", "-f", source, *args)
+            return self.kubectl("apply", "--validate=strict", "--openapi-patch=false", "-f", source, *args)
         if not isinstance(source, str):
             items = [source] if isinstance(source, dict) else list(source)
             source = json.dumps({"apiVersion": "v1", "kind": "List", "items": items})
-        return self.kubectl("apply", "--validate=strict", "-f", "-", *args, stdin=source)
+        return self.kubectl(
+            "apply", "--validate=strict", "--openapi-patch=false", "-f", "-", *args, stdin=source
+        )
 
     def open(self, method, path, body=None, *, content_type="application/json", token=None, timeout=60):
         headers = {"Authorization": f"Bearer {token or self._token}", "Content-Type": content_type}

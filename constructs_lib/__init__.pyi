@@ -32,13 +32,13 @@ from .charts.cinder.spec import DriverBackend as DriverBackend
 from .charts.cinder.spec import LvmBackend as LvmBackend
 from .charts.cinder.spec import NfsBackend as NfsBackend
 from .charts.cinder.spec import NfsBackups as NfsBackups
-from .charts.cinder.spec import Purge as Purge
 from .charts.cinder.spec import RbdBackend as RbdBackend
 from .charts.cinder.spec import RbdBackups as RbdBackups
 from .charts.cinder.spec import S3Backups as S3Backups
 from .charts.cinder.spec import SwiftBackups as SwiftBackups
 from .charts.cinder.spec import VolumeBackup as VolumeBackup
 from .charts.cinder.spec import VolumeCluster as VolumeCluster
+from .charts.cinder.spec import VolumePurge as VolumePurge
 from .charts.cinder.spec import VolumeType as VolumeType
 from .charts.gateway.construct import Gateway as Gateway
 from .charts.gateway.spec import GatewaySpec as GatewaySpec

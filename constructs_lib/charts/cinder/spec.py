@@ -124,7 +124,7 @@ class VolumeType(Spec):
     """Its extra specs."""
 
 
-class Purge(CronJob):
+class VolumePurge(CronJob):
     """Deletes the database rows of deleted volumes for good."""
 
     after_days: Positive = 30
@@ -159,7 +159,7 @@ class CinderSpec(ApiServiceSpec):
     """Sends a notification for each volume, snapshot and backup, every hour."""
     service_cleaner: CronJob = CronJob()
     """Removes the records of schedulers that are gone, every hour."""
-    purge: Purge | None = None
+    purge: VolumePurge | None = None
     """On request, every night."""
 
     @property

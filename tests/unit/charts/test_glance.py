@@ -1,6 +1,12 @@
+import io
+from unittest import mock
+
 import pytest
+import requests
 
 from constructs_lib import SpecError
+from constructs_lib.charts.glance.scripts import images
+from constructs_lib.k8s.scripts.program import Stop
 from constructs_lib.testing import Manifests
 
 KEYS = {"access_key": {"secret": "s3", "key": "access"}, "secret_key": {"secret": "s3", "key": "secret"}}
@@ -45,6 +51,16 @@ def test_a_new_seed_image_restarts_nothing():
     assert "glance-bootstrap" in seeded
     assert "glance-bootstrap" not in glance()
     assert seeded.workload("glance-api").template == glance().workload("glance-api").template
+
+
+@pytest.mark.parametrize(("status", "message"), [(200, "has the SHA-256 3a6eb079"), (404, "404")])
+def test_a_bad_download_creates_no_image(status, message):
+    response = requests.Response()
+    response.status_code, response.raw = status, io.BytesIO(b"data")
+    api = mock.Mock(**{"call.return_value": {"images": []}})
+    with mock.patch("requests.get", return_value=response), pytest.raises(Stop, match=message):
+        images.ensure(api, "x", {"url": "https://example.org/x", "sha256": "0" * 64, "fields": {}})
+    assert {call.args[0] for call in api.call.call_args_list} == {"GET"}
 
 
 @pytest.mark.parametrize(

@@ -72,8 +72,8 @@ from .charts.keystone.spec import KeystoneDomain as KeystoneDomain
 from .charts.keystone.spec import KeystoneSpec as KeystoneSpec
 from .charts.keystone.spec import Ldap as Ldap
 from .charts.kubernetes_scheduler.construct import KubernetesScheduler as KubernetesScheduler
-from .charts.kubernetes_scheduler.spec import Anchor as Anchor
 from .charts.kubernetes_scheduler.spec import KubernetesSchedulerSpec as KubernetesSchedulerSpec
+from .charts.kubernetes_scheduler.spec import SchedulerAnchor as SchedulerAnchor
 from .charts.kubernetes_scheduler.spec import SchedulerProfile as SchedulerProfile
 from .charts.libvirt.construct import Libvirt as Libvirt
 from .charts.libvirt.spec import Hypervisor as Hypervisor
@@ -130,7 +130,7 @@ from .charts.rook.object_storage import CephObjectZoneGroup as CephObjectZoneGro
 from .charts.rook.object_storage import ObjectBucketClaim as ObjectBucketClaim
 from .charts.rook.resource import DaemonPlacement as DaemonPlacement
 from .charts.rook.resource import ErasureCode as ErasureCode
-from .charts.rook.resource import Pool as Pool
+from .charts.rook.resource import PoolLayout as PoolLayout
 from .charts.rook.spec import RookOperator as RookOperator
 from .charts.rook.spec import RookSpec as RookSpec
 from .charts.rook.storage import CephBlockPool as CephBlockPool
@@ -138,7 +138,7 @@ from .charts.rook.storage import CephClient as CephClient
 from .charts.rook.storage import CephFilesystem as CephFilesystem
 from .charts.rook.storage import CephNFS as CephNFS
 from .charts.rook.storage import CephRBDMirror as CephRBDMirror
-from .charts.rook.storage import DataPool as DataPool
+from .charts.rook.storage import FilesystemPool as FilesystemPool
 from .k8s.certificates import Tls as Tls
 from .k8s.components import Autoscale as Autoscale
 from .k8s.components import CronJob as CronJob

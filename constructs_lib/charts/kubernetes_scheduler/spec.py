@@ -24,7 +24,7 @@ class SchedulerProfile(Spec):
     """The arguments of each plugin."""
 
 
-class Anchor(Daemon):
+class SchedulerAnchor(Daemon):
     """The DaemonSet that writes the scheduler's files, on nodes labelled `kubernetes-scheduler=enabled`."""
 
     manifests_folder: Folder = "/etc/kubernetes/manifests"
@@ -66,7 +66,7 @@ class KubernetesSchedulerSpec(Spec):
     """Other fields of the `KubeSchedulerConfiguration`, as Kubernetes writes them."""
     release_name: Word | None = None
     """The Helm release that is taken over, which is part of the anchor's selector."""
-    anchor: Anchor = Anchor()
+    anchor: SchedulerAnchor = SchedulerAnchor()
 
     def problems(self) -> Iterator[Problem]:
         names = [each.name for each in self.profiles]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Literal
 
-from constructs_lib.charts.rook.resource import Pool, Resource, WithDaemons, as_text, must_replicate
+from constructs_lib.charts.rook.resource import PoolLayout, Resource, WithDaemons, as_text, must_replicate
 from constructs_lib.k8s.components import Count, Positive
 from constructs_lib.k8s.names import DnsLabel, DnsName, Port, Word
 from constructs_lib.k8s.objects import present
@@ -14,8 +14,8 @@ from constructs_lib.spec.errors import Problem
 from constructs_lib.spec.struct import Spec, text
 
 
-def _pools(metadata: Pool | None, data: Pool | None) -> Json:
-    return {"metadataPool": (metadata or Pool()).body(), "dataPool": (data or Pool()).body()}
+def _pools(metadata: PoolLayout | None, data: PoolLayout | None) -> Json:
+    return {"metadataPool": (metadata or PoolLayout()).body(), "dataPool": (data or PoolLayout()).body()}
 
 
 class CephObjectStore(WithDaemons):
@@ -28,9 +28,9 @@ class CephObjectStore(WithDaemons):
     """A TLS Secret in the cluster's namespace. The gateways then serve only HTTPS."""
     zone: DnsName | None = None
     """Serve this zone of a multisite realm, from the zone's pools."""
-    metadata_pool: Pool | None = None
+    metadata_pool: PoolLayout | None = None
     """By default three replicas, like `data_pool`."""
-    data_pool: Pool | None = None
+    data_pool: PoolLayout | None = None
     preserve_on_delete: bool = True
     """Keep the pools when the resource is deleted."""
 
@@ -92,9 +92,9 @@ class CephObjectZone(Resource):
     zone_group: DnsName
     endpoints: list[Url] = []
     """Where other sites reach it."""
-    metadata_pool: Pool | None = None
+    metadata_pool: PoolLayout | None = None
     """By default three replicas, like `data_pool`."""
-    data_pool: Pool | None = None
+    data_pool: PoolLayout | None = None
     preserve_on_delete: bool = True
     """Keep the pools when the resource is deleted."""
 

@@ -73,7 +73,7 @@ class ErasureCode(Spec):
             yield Problem(("data",), "Ceph needs at least 2 data chunks")
 
 
-class Pool(Extensible):
+class PoolLayout(Extensible):
     """How a pool keeps its data."""
 
     replicas: Positive | None = None
@@ -100,7 +100,7 @@ class Pool(Extensible):
         )
 
 
-def must_replicate(pool: Pool | None, *path: str | int) -> Iterator[Problem]:
+def must_replicate(pool: PoolLayout | None, *path: str | int) -> Iterator[Problem]:
     if pool and pool.erasure_code:
         yield Problem((*path, "erasure_code"), "this pool holds metadata, which Ceph can only replicate")
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from constructs_lib.charts.rook.resource import Pool, Resource, WithDaemons, must_replicate
+from constructs_lib.charts.rook.resource import PoolLayout, Resource, WithDaemons, must_replicate
 from constructs_lib.k8s.components import Positive
 from constructs_lib.k8s.names import DnsName
 from constructs_lib.k8s.objects import present
@@ -16,7 +16,7 @@ from constructs_lib.spec.errors import Problem
 from constructs_lib.spec.struct import repeats
 
 
-class CephBlockPool(Pool):
+class CephBlockPool(PoolLayout):
     """A pool for RBD images. Rook refuses to delete it while it holds any."""
 
     name: DnsName
@@ -29,7 +29,7 @@ class CephBlockPool(Pool):
         )
 
 
-class DataPool(Pool):
+class FilesystemPool(PoolLayout):
     """A pool for a file system's files."""
 
     name: DnsName
@@ -42,8 +42,8 @@ class DataPool(Pool):
 class CephFilesystem(WithDaemons):
     """A CephFS with its metadata servers."""
 
-    metadata_pool: Pool = Pool()
-    data_pools: Annotated[list[DataPool], Meta(min_length=1)] | None = None
+    metadata_pool: PoolLayout = PoolLayout()
+    data_pools: Annotated[list[FilesystemPool], Meta(min_length=1)] | None = None
     """By default one, `replicated`. Files go to the first unless their folder names another."""
     active_servers: Annotated[int, Meta(ge=1, le=50)] = 1
     """Each has a standby."""
@@ -57,7 +57,7 @@ class CephFilesystem(WithDaemons):
     def typed(self) -> Json:
         return {
             "metadataPool": self.metadata_pool.body(),
-            "dataPools": [each.body() for each in self.data_pools or [DataPool(name="replicated")]],
+            "dataPools": [each.body() for each in self.data_pools or [FilesystemPool(name="replicated")]],
             "metadataServer": {"activeCount": self.active_servers, "activeStandby": True, **self.pods()},
             "preserveFilesystemOnDelete": self.preserve_on_delete,
             "preservePoolsOnDelete": self.preserve_on_delete,

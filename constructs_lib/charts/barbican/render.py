@@ -5,7 +5,7 @@ from constructs_lib.k8s.chart import Rendered
 from constructs_lib.k8s.components import SecretRef
 from constructs_lib.k8s.parts import Field, Pod, Process
 from constructs_lib.openstack.cloud import Cloud
-from constructs_lib.openstack.conf import Encoded, late
+from constructs_lib.openstack.conf import Encoded, Layer, late
 from constructs_lib.openstack.database import database
 from constructs_lib.openstack.endpoints import BARBICAN
 from constructs_lib.openstack.etc import Need
@@ -20,8 +20,13 @@ NOT_BASE64 = r"^\w+/=-"
 
 
 def render(spec: BarbicanSpec, cloud: Cloud) -> Rendered:
-    # With no `host_href`, a secret's URL has the host by which the client came.
-    barbican = Service("barbican", spec, cloud, {"DEFAULT": {"host_href": ""}})
+    conf: Layer = {
+        # With none, a secret's URL has the host by which the client came.
+        "DEFAULT": {"host_href": ""},
+        # The old policy lets no ordinary member store a secret, and so none encrypt a volume.
+        "oslo_policy": {"enforce_new_defaults": True},
+    }
+    barbican = Service("barbican", spec, cloud, conf)
     db = database(barbican, spec.database, spec.db_init, {"database": "barbican"})
     account = Account(barbican, spec.keystone, spec.ks_user, roles=["service"])
     listed = catalog(barbican, spec.ks_endpoints, {"key-manager": ("barbican", BARBICAN)})

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 import msgspec
 
-from constructs_lib.charts.ceilometer.spec import CeilometerSpec, Pipeline, Poll
+from constructs_lib.charts.ceilometer.spec import CeilometerSpec, MeterPoll, TelemetryPipeline
 from constructs_lib.k8s.components import SecretRef
 from constructs_lib.k8s.parts import as_json
 from constructs_lib.openstack.conf import Encoded, Late, late
@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 # Only meters for which ceilometer defines a metric in gnocchi.
 POLLING = {
-    "servers": Poll(
+    "servers": MeterPoll(
         meters=[
             "cpu",
             "memory.usage",
@@ -23,8 +23,8 @@ POLLING = {
             *(f"network.{way}.{unit}" for way in ("incoming", "outgoing") for unit in ("bytes", "packets")),
         ]
     ),
-    "storage": Poll(meters=["image.size", "volume.size", "volume.snapshot.size", "volume.backup.size"]),
-    "sensors": Poll(meters=["hardware.ipmi.*"]),
+    "storage": MeterPoll(meters=["image.size", "volume.size", "volume.snapshot.size", "volume.backup.size"]),
+    "sensors": MeterPoll(meters=["hardware.ipmi.*"]),
 }
 _HOLE = "\0"
 """Stands for a Secret's value. No text of a spec can hold it."""
@@ -37,14 +37,16 @@ def polling_file(spec: CeilometerSpec) -> str:
     )
 
 
-def pipelines(spec: CeilometerSpec) -> dict[str, dict[str, Pipeline]]:
+def pipelines(spec: CeilometerSpec) -> dict[str, dict[str, TelemetryPipeline]]:
     """For `meters` and for `events`."""
-    default = {"default": Pipeline()}
-    alarms = {"alarms": Pipeline(publishers=["notifier://?topic=alarm.all"])} if spec.event_alarms else {}
+    default = {"default": TelemetryPipeline()}
+    alarms = (
+        {"alarms": TelemetryPipeline(publishers=["notifier://?topic=alarm.all"])} if spec.event_alarms else {}
+    )
     return {"meters": _over(default, spec.pipelines), "events": _over(default | alarms, spec.event_pipelines)}
 
 
-def pipeline_file(kind: str, named: Mapping[str, Pipeline]) -> str | Late:
+def pipeline_file(kind: str, named: Mapping[str, TelemetryPipeline]) -> str | Late:
     sources = [{"name": name, kind: each.match, "sinks": [name]} for name, each in named.items()]
     sinks = [
         {"name": name, "publishers": [url if isinstance(url, str) else _HOLE for url in each.publishers]}

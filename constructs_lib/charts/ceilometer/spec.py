@@ -10,15 +10,12 @@ from constructs_lib.k8s.names import AbsolutePath, Word
 from constructs_lib.openstack.cloud import Line
 from constructs_lib.openstack.components import Agent, KeystoneUser, QueueUser, ServiceSpec, Worker
 from constructs_lib.openstack.conf import is_literal_secret, literal_secret, merge
-from constructs_lib.spec.errors import Problem
+from constructs_lib.spec.errors import Problem, not_among
 from constructs_lib.spec.struct import Spec, text
 
 Pattern = Annotated[str, text(r"!?[-\w.:*?]+", "a name, with `*` as a wildcard and `!` in front to exclude")]
 Patterns = Annotated[Sequence[Pattern], Meta(min_length=1)]
-_SCHEMES = "file|gnocchi|https?|notifier|opentelemetryhttp|prometheus|tcp|udp|zaqar"
-Publisher = Annotated[
-    str, text(rf"({_SCHEMES})://\S*", f"a URL with one of the schemes {_SCHEMES.replace('|', ', ')}")
-]
+SCHEMES = "file gnocchi http https notifier opentelemetryhttp prometheus tcp udp zaqar"
 GNOCCHI = "gnocchi://?enable_filter_project=false"
 """The filter is for a gnocchi that stores in Swift, and hides all that a whole project uses."""
 
@@ -30,7 +27,7 @@ def _contradictions(patterns: Sequence[str], field: str) -> Iterator[Problem]:
         yield Problem((field,), f"`{named[0]}` cannot stand beside `*` or an exclusion; give only one kind")
 
 
-class Poll(Spec):
+class MeterPoll(Spec):
     """Meters to poll. Each agent takes those that it can read."""
 
     meters: Patterns
@@ -43,19 +40,21 @@ class Poll(Spec):
         return _contradictions(self.meters, "meters")
 
 
-class Pipeline(Spec):
+class TelemetryPipeline(Spec):
     """Where samples or events go."""
 
     match: Patterns = ("*",)
     """Names of meters, or types of events."""
-    publishers: Annotated[Sequence[Publisher | SecretRef], Meta(min_length=1)] = (GNOCCHI,)
-    """A URL with a password in it comes from a Secret."""
+    publishers: Annotated[Sequence[str | SecretRef], Meta(min_length=1)] = (GNOCCHI,)
+    """URLs. One with a password in it comes from a Secret."""
 
     def problems(self) -> Iterator[Problem]:
         yield from _contradictions(self.match, "match")
         for index, each in enumerate(self.publishers):
             if is_literal_secret("ceilometer", "", "publisher", each):
                 yield literal_secret(("publishers", index))
+            elif isinstance(each, str) and (scheme := each.partition(":")[0]) not in SCHEMES.split():
+                yield Problem(("publishers", index), not_among(scheme, SCHEMES.split(), "scheme"))
 
 
 class IpmiAgent(Agent):
@@ -75,11 +74,11 @@ class CeilometerSpec(ServiceSpec):
     """On request."""
     notification: Worker = Worker()
     """Sends polled samples and the services' notifications down the pipelines."""
-    polling: Mapping[Word, Poll | None] = {}
+    polling: Mapping[Word, MeterPoll | None] = {}
     """By name, over the chart's `servers`, `storage` and `sensors`. Null removes one."""
-    pipelines: Mapping[Word, Pipeline | None] = {}
+    pipelines: Mapping[Word, TelemetryPipeline | None] = {}
     """For samples, by name, over the chart's `default`, which sends all to gnocchi. Null removes it."""
-    event_pipelines: Mapping[Word, Pipeline | None] = {}
+    event_pipelines: Mapping[Word, TelemetryPipeline | None] = {}
     """The same for events. From these, gnocchi learns that a resource has ended."""
     event_alarms: bool = False
     """Send all events to aodh's listener too. With no listener they pile up in RabbitMQ."""

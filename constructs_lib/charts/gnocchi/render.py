@@ -11,7 +11,7 @@ from constructs_lib.openstack.ceph import ceph_client
 from constructs_lib.openstack.cloud import Cloud
 from constructs_lib.openstack.conf import Encoded, Section, late
 from constructs_lib.openstack.connections import holds_connection
-from constructs_lib.openstack.database import NOT_ASCII, database
+from constructs_lib.openstack.database import database
 from constructs_lib.openstack.endpoints import GNOCCHI
 from constructs_lib.openstack.etc import Need
 from constructs_lib.openstack.identity import Account, catalog
@@ -20,6 +20,7 @@ from constructs_lib.openstack.service import Service
 from constructs_lib.openstack.smoke import smoke_test
 
 FILES = "/var/lib/gnocchi"
+NOT_IN_URL = r"/?#\[\]\x00-\x1f\x7f-\U0010ffff"
 
 
 def render(spec: GnocchiSpec, cloud: Cloud) -> Rendered:
@@ -80,7 +81,7 @@ def _locks(gnocchi: Service[GnocchiSpec], db: Need) -> Need:
     """Locks in the database, through tooz, which reads no option file and does not decode a password."""
     user, _, server = str(db.conf["indexer"]["url"]).removeprefix("mysql+pymysql://").partition("@")
     password = gnocchi.credential(gnocchi.spec.database.password, "database-password")
-    as_typed = Encoded(password, "line", rf"{NOT_ASCII}]|[/?#\[\]")
+    as_typed = Encoded(password, "line", NOT_IN_URL)
     return Need(conf={"DEFAULT": {"coordination_url": late(f"mysql://{user}:", as_typed, f"@{server}")}})
 
 

@@ -48,7 +48,7 @@ def render(spec: HeatSpec, cloud: Cloud) -> Rendered:
         "num_engine_workers": 1,
         "graceful_shutdown_timeout": GRACE - 10,
     }
-    main = Process(command=["heat-engine"], health=answers_rpc(heat, "engine"))
+    main = Process(command=["heat-engine"], health=answers_rpc(heat, "engine", exchange="heat"))
     parts = [db, migrated, mq, stack_domain(heat), trustee(heat), Need(conf={"DEFAULT": options})]
     heat.worker(spec.engine, Pod(key="engine", main=main, parts=parts, grace=GRACE))
 

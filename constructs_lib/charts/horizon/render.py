@@ -6,7 +6,7 @@ from constructs_lib.charts.horizon.spec import HorizonSpec
 from constructs_lib.k8s.chart import Rendered
 from constructs_lib.k8s.components import SecretRef
 from constructs_lib.k8s.names import address
-from constructs_lib.k8s.parts import Pod, Process, Script, empty_dir
+from constructs_lib.k8s.parts import Health, Pod, Process, Script, empty_dir
 from constructs_lib.k8s.types import Json
 from constructs_lib.openstack.cloud import Cloud
 from constructs_lib.openstack.endpoints import HORIZON, KEYSTONE
@@ -17,6 +17,7 @@ from constructs_lib.openstack.wsgi import uwsgi
 
 SCRIPTS = "constructs_lib.charts.horizon.scripts"
 STATIC = "/var/lib/horizon"
+LOGIN, ICON = "/auth/login/", "/static/dashboard/img/favicon.ico"
 
 
 def render(spec: HorizonSpec, cloud: Cloud) -> Rendered:
@@ -46,8 +47,10 @@ def render(spec: HorizonSpec, cloud: Cloud) -> Rendered:
     )
     # A page spends most of its time waiting for the APIs.
     arguments = ["--threads=8", f"--static-map=/static={STATIC}", "--offload-threads=1"]
-    server = uwsgi(cloud, f"{SCRIPTS}.wsgi", HORIZON.port, spec.server.processes, "/auth/login/", arguments)
-    main = replace(server, scripts=[f"{SCRIPTS}.wsgi"])
+    server = uwsgi(cloud, f"{SCRIPTS}.wsgi", HORIZON.port, spec.server.processes, LOGIN, arguments)
+    # Every page needs memcached, and a restart would not bring that back.
+    ready, alive = ({"httpGet": {"path": path, "port": HORIZON.port}} for path in (LOGIN, ICON))
+    main = replace(server, scripts=[f"{SCRIPTS}.wsgi"], health=Health(ready=ready, alive=alive))
     pod = Pod(
         key="server",
         name="horizon",

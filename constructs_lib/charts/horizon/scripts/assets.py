@@ -8,7 +8,8 @@ from constructs_lib.k8s.scripts.program import Settings, run
 
 
 def main(_: Settings) -> None:
-    load_settings()
+    # With the site's cache, no pod could start while memcached is away.
+    load_settings(CACHES={"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}})
     django.setup()
     call_command("collectstatic", interactive=False, verbosity=0)
     call_command("compress", force=True)

@@ -37,5 +37,6 @@ def ceph_client(service: Service[ServiceSpec], user: str, pools: Sequence[str] =
         conf = {"ceph/ceph.conf": f"[global]\nmon_host = {','.join(ceph.mon_hosts)}\n"}
         return CephClient(Need(env=env, files=keyring | conf), f"{folder}/ceph.conf")
     source = {"configMap": {"name": ceph.config_map, "items": [{"key": "ceph.conf", "path": "ceph.conf"}]}}
-    need = Need(env=env, files=keyring, volumes=[volume("/etc/ceph", source, read_only=True)])
-    return CephClient(need, "/etc/ceph/ceph.conf")
+    # Not in /etc/ceph, where no keyring could then be mounted.
+    need = Need(env=env, files=keyring, volumes=[volume("/opt/ceph", source, read_only=True)])
+    return CephClient(need, "/opt/ceph/ceph.conf")

@@ -18,10 +18,7 @@ def access(
 ) -> list[Part]:
     """The keys and the least privilege. `mounts` is for a pod that mounts NFS whatever its backends."""
     users = sorted({each.user for each in backends if isinstance(each, RbdBackend)})
-    parts: list[Part] = [
-        Part(volumes=[empty_dir(STATE)]),
-        *(ceph_client(cinder, each).need for each in users),
-    ]
+    parts = [Part(volumes=[empty_dir(STATE)]), *(part for user in users for part in _rbd(cinder, user))]
     attaches = any(map(_attaches, backends))
     if not (attaches or mounts or any(isinstance(each, NfsBackend) for each in backends)):
         return [*parts, _without_root(cinder)]
@@ -30,6 +27,19 @@ def access(
     # A mount or an iSCSI session would hang once the pod's own network had gone.
     parts += [HOST_NETWORK, own_queues, root_helper(cinder), Part(volumes=[empty_dir("/run/sudo")])]
     return [*parts, iscsi_initiator(cinder)] if attaches else parts
+
+
+def _rbd(cinder: Service[CinderSpec], user: str) -> list[Part]:
+    """os-brick, which opens a volume for a backup or a migration, looks for the keyring in one place only."""
+    etc = empty_dir("/etc/cinder", memory=True)
+    keyring = volume(
+        f"/etc/ceph/ceph.client.{user}.keyring",
+        etc.source,
+        name=etc.mount["name"],
+        read_only=True,
+        subPath=f"ceph/{user}.keyring",
+    )
+    return [ceph_client(cinder, user).need, Part(volumes=[keyring])]
 
 
 def _attaches(backend: AnyBackend) -> bool:

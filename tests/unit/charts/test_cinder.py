@@ -82,6 +82,12 @@ def test_a_drivers_password_reaches_only_its_own_pod():
     assert holders == ["cinder-volume"]
 
 
+def test_no_mount_of_the_backup_pod_is_inside_the_ceph_config_map():
+    mounts = [each["mountPath"] for each in pod(cinder(), "cinder-backup")["containers"][0]["volumeMounts"]]
+    assert "/etc/ceph/ceph.client.cinder.keyring" in mounts
+    assert "/etc/ceph" not in mounts
+
+
 def test_the_order_of_backends_restarts_nothing():
     one, other = cinder(backends={"a": NFS, "b": DRIVER}), cinder(backends={"b": DRIVER, "a": NFS})
     assert one.workload("cinder-volume").template == other.workload("cinder-volume").template

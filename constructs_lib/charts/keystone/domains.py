@@ -28,7 +28,7 @@ def domains(spec: KeystoneSpec, keys: Part) -> Need:
         ),
         volumes=[empty_dir("/etc/keystone", memory=True, read_only=True), *keys.volumes],
     )
-    conf = {"identity": {"domain_specific_drivers_enabled": True, "domain_config_dir": FOLDER}}
+    conf: Layer = {"identity": {"domain_specific_drivers_enabled": True, "domain_config_dir": FOLDER}}
     return Need(conf=conf if files else {}, files=files, init=[create])
 
 

@@ -115,7 +115,9 @@ def render(spec: NovaSpec, cloud: Cloud) -> Rendered:
     )
     clean = Process(command=Script("constructs_lib.charts.nova.scripts.clean_services"))
     nova.cron_job(
-        spec.service_cleaner, Pod(key="service_cleaner", main=clean, parts=stored), schedule="17 * * * *"
+        spec.service_cleaner,
+        Pod(key="service_cleaner", main=clean, parts=[*stored, mq]),
+        schedule="17 * * * *",
     )
     if spec.archive:
         settings = {"days": spec.archive.after_days, "purge": spec.archive.purge}

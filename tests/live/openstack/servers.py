@@ -6,7 +6,8 @@ IMAGE = b"not an operating system\n" * 1024
 def boot(cloud, name, image_id, **more):
     compute = cloud.connect().compute
     flavor = compute.find_flavor("m1.tiny", ignore_missing=False)
-    server = compute.create_server(name=name, image_id=image_id, flavor_id=flavor.id, networks="none", **more)
+    more.setdefault("networks", "none")
+    server = compute.create_server(name=name, image_id=image_id, flavor_id=flavor.id, **more)
     return compute.wait_for_server(server, interval=1, wait=600)
 
 

@@ -162,11 +162,16 @@ def test_rotating_passwords_by_the_documented_steps(cloud, server):
 def test_removing_charts_and_putting_them_back_loses_nothing(cloud, server):
     token = cloud.connect().auth_token
     with edited(cloud) as charts:
-        for name in ("glance", "keystone", "mariadb"):
+        for name in ("glance", "keystone", "mariadb", "rabbitmq"):
             del charts[name]
         cloud.apply(wait=False)
-        selector = "application in (glance,keystone,mariadb)"
+        selector = "application in (glance,keystone,mariadb,rabbitmq)"
         cloud.cluster.wait_until(lambda: not cloud.kube.list("Pod", NAMESPACE, selector), "their pods to go")
+        # Meanwhile a worker is not ready, but a restart would not help it.
+        (pod,) = cloud.cluster.pods(NAMESPACE, "application=nova,component=scheduler")
+        for probe, status in (("readinessProbe", 1), ("livenessProbe", 0)):
+            command = pod["spec"]["containers"][0][probe]["exec"]["command"]
+            assert cloud.cluster.exec(pod, *command, check=False).returncode == status
     assert cloud.accepts(token)
     assert_works(cloud, server)
 

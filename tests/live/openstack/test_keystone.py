@@ -138,7 +138,9 @@ def test_a_failed_upgrade_check_holds_the_upgrade_back_until_it_is_mended(small)
     image = small.site["charts"]["placement"]["image"] = "registry.example.org/placement:next"
     small.apply(wait=False)
     wait_for_log(small, "placement-db-sync", "the upgrade check failed, so the schema is unchanged")
-    checks = [run for run in small.cluster.runs if run.image == image and run.container != "config"]
+    checks = [
+        run for run in small.cluster.runs if run.image == image and run.container.startswith("placement")
+    ]
     assert {run.container for run in checks} == {"placement-db-sync"}
     assert not any("db sync" in run.log for run in checks)
 

@@ -95,7 +95,7 @@ def test_a_console_reaches_its_guest_through_the_proxy(cloud, server):
     url = urlsplit(cloud.connect().compute.create_console(server.id, "novnc")["url"])
     gateway = cloud.cluster.network.gateway
     # The fake driver has no VNC server, so the test stands in for it.
-    cloud.sql(f"UPDATE nova_cell1.console_auth_tokens SET host = '{gateway}'")
+    cloud.sql(f"UPDATE nova_cell1.console_auth_tokens SET host = '{gateway}', internal_access_path = NULL")
     request = (
         f"GET /{parse_qs(url.query)['path'][0]} HTTP/1.1\r\nHost: {url.netloc}\r\nUpgrade: websocket\r\n"
         f"Connection: Upgrade\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: {'A' * 22}==\r\n\r\n"

@@ -26,7 +26,8 @@ def gone(services: list[Any]) -> list[Any]:
 def main(_: Settings) -> None:
     from nova import config, context, objects
 
-    config.parse_args(sys.argv[:1], init_rpc=False)
+    # With RPC, since deleting a service sends a notification.
+    config.parse_args(sys.argv[:1])
     objects.register_all()
     for service in gone(list(objects.ServiceList.get_all(context.get_admin_context()))):
         service.destroy()

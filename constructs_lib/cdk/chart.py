@@ -80,3 +80,14 @@ class SpecChart(RenderedChart, Generic[S]):
             if not Tree.of(scope).has_chart(name, cloud.namespace):
                 free = f"{id}-{name}" if scope.node.try_find_child(name) else name
                 RenderedChart(scope, free, name, stages.render(name, default, cloud), cloud)
+
+
+class ApiServiceChart(SpecChart[S]):
+    """A service with a database and an entry in Keystone's catalog."""
+
+    credentials: Component
+    db_init: Component
+    db_sync: Component
+    ks_user: Component
+    ks_endpoints: Component
+    smoke_test: Component

@@ -164,6 +164,8 @@ class _Reader:
             choices = [str(c) for m in members if shape(m).form == "scalar" for c in shape(m).arguments]
             shown = _short.repr(msgspec.to_builtins(value, enc_hook=str)) if value is not None else "nothing"
             hint_text = nearest(value, choices) if isinstance(value, str) else ""
+            if "\\xa0" in shown:
+                hint_text = "; `\\xa0` is a no-break space, which YAML does not take for a space"
             message = f"expected {describe(hint)}, got {shown}{hint_text}"
         self.problems.append(Problem(path, message))
 

@@ -61,6 +61,10 @@ def parse(data: bytes, file: str, *, last_key_wins: bool = False) -> list[Any]:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         message = f"not valid YAML: {error.problem}" + (f" ({error.context})" if error.context else "")
+        if "cannot start any token" in message:
+            message += (
+                "; indent with spaces, not tabs, and quote text that starts with `@`, `%` or a backtick"
+            )
         raise SpecError([Problem((), message, f"{file}:{line}")]) from None
     except yaml.reader.ReaderError as error:
         line = data.count(b"\n", 0, error.position) + 1

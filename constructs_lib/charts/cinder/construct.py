@@ -1,8 +1,8 @@
-from constructs_lib.cdk.chart import Component, SpecChart
+from constructs_lib.cdk.chart import ApiServiceChart, Component
 from constructs_lib.charts.cinder.spec import CinderSpec
 
 
-class Cinder(SpecChart[CinderSpec]):
+class Cinder(ApiServiceChart[CinderSpec]):
     """OpenStack Block Storage."""
 
     chart_name = "cinder"
@@ -11,16 +11,10 @@ class Cinder(SpecChart[CinderSpec]):
     scheduler: Component
     volume: Component
     backup: Component
-    credentials: Component
-    db_init: Component
-    db_sync: Component
     rabbit_init: Component
-    ks_user: Component
-    ks_endpoints: Component
     internal_tenant: Component
     bootstrap: Component
     online_migrations: Component
-    smoke_test: Component
     volume_usage_audit: Component
     service_cleaner: Component
     purge: Component

@@ -1,8 +1,8 @@
-from constructs_lib.cdk.chart import Component, SpecChart
+from constructs_lib.cdk.chart import ApiServiceChart, Component
 from constructs_lib.charts.gnocchi.spec import GnocchiSpec
 
 
-class Gnocchi(SpecChart[GnocchiSpec]):
+class Gnocchi(ApiServiceChart[GnocchiSpec]):
     """The time-series database of OpenStack's telemetry."""
 
     chart_name = "gnocchi"
@@ -10,10 +10,4 @@ class Gnocchi(SpecChart[GnocchiSpec]):
     api: Component
     metricd: Component
     statsd: Component
-    credentials: Component
-    db_init: Component
-    db_sync: Component
-    ks_user: Component
-    ks_endpoints: Component
-    smoke_test: Component
     resource_cleaner: Component

@@ -1,8 +1,8 @@
-from constructs_lib.cdk.chart import Component, SpecChart
+from constructs_lib.cdk.chart import ApiServiceChart, Component
 from constructs_lib.charts.heat.spec import HeatSpec
 
 
-class Heat(SpecChart[HeatSpec]):
+class Heat(ApiServiceChart[HeatSpec]):
     """OpenStack Orchestration."""
 
     chart_name = "heat"
@@ -10,12 +10,6 @@ class Heat(SpecChart[HeatSpec]):
     api: Component
     cfn: Component
     engine: Component
-    credentials: Component
-    db_init: Component
-    db_sync: Component
-    ks_user: Component
-    ks_endpoints: Component
-    smoke_test: Component
     rabbit_init: Component
     key_setup: Component
     domain_user: Component

@@ -1,8 +1,8 @@
-from constructs_lib.cdk.chart import Component, SpecChart
+from constructs_lib.cdk.chart import ApiServiceChart, Component
 from constructs_lib.charts.neutron.spec import NeutronSpec
 
 
-class Neutron(SpecChart[NeutronSpec]):
+class Neutron(ApiServiceChart[NeutronSpec]):
     """OpenStack Networking."""
 
     chart_name = "neutron"
@@ -22,11 +22,5 @@ class Neutron(SpecChart[NeutronSpec]):
     l2gw_agent: Component
     bagpipe_bgp: Component
     ironic_agent: Component
-    credentials: Component
-    db_init: Component
-    db_sync: Component
     rabbit_init: Component
-    ks_user: Component
-    ks_endpoints: Component
     bootstrap: Component
-    smoke_test: Component

@@ -1,8 +1,8 @@
-from constructs_lib.cdk.chart import Component, SpecChart
+from constructs_lib.cdk.chart import ApiServiceChart, Component
 from constructs_lib.charts.nova.spec import NovaSpec
 
 
-class Nova(SpecChart[NovaSpec]):
+class Nova(ApiServiceChart[NovaSpec]):
     """OpenStack Compute."""
 
     chart_name = "nova"
@@ -16,15 +16,9 @@ class Nova(SpecChart[NovaSpec]):
     serialproxy: Component
     compute: Component
     compute_ironic: Component
-    credentials: Component
-    db_init: Component
-    db_sync: Component
     rabbit_init: Component
-    ks_user: Component
-    ks_endpoints: Component
     conductor_wait: Component
     online_migrations: Component
-    smoke_test: Component
     discover_hosts: Component
     bootstrap: Component
     cell_setup: Component

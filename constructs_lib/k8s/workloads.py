@@ -5,11 +5,13 @@ Each function adds nothing for a component that is turned off.
 
 from collections.abc import Mapping, Sequence
 
+from msgspec.structs import replace
+
 from constructs_lib.k8s.affinity import keep_apart
 from constructs_lib.k8s.chart import Chart
 from constructs_lib.k8s.components import CronJob, Daemon, Exposure, Job, Replicated
 from constructs_lib.k8s.containers import protocol
-from constructs_lib.k8s.names import CREATES, HOSTNAME, JOB
+from constructs_lib.k8s.names import CREATES, HOSTNAME, JOB, VERSION
 from constructs_lib.k8s.objects import present
 from constructs_lib.k8s.parts import JobWait, Part, Pod
 from constructs_lib.k8s.strategies import rollout_fields
@@ -82,8 +84,10 @@ def job(chart: Chart, spec: Job, pod: Pod, *, creates: Sequence[str] = ()) -> Pa
     """A Job that retries until it succeeds, and may create Secrets. Returns the wait for it."""
     if not spec.enabled:
         return Part()
-    labels = {JOB: chart.name_of(pod), **chart.version}
-    body = {"backoffLimit": 2**31 - 1, **_runs_once(chart, spec, pod, "OnFailure", chart.version)}
+    # Only a Job in the chart's image does work that a new image needs done again.
+    version = chart.version if pod.main.image in ("", chart.defaults.image) else {}
+    labels = {JOB: chart.name_of(pod), **version}
+    body = {"backoffLimit": 2**31 - 1, **_runs_once(chart, spec, pod, "OnFailure", version)}
     metadata = chart.add_for(pod, "batch/v1", "Job", spec=body)["metadata"]
     metadata["labels"] |= labels
     if creates:
@@ -127,6 +131,8 @@ def _daemon(
 ) -> Manifest:
     with within(pod.key):
         rollout = rollout_fields(kind, spec, strategy)
+    if (spec.rollout.strategy or strategy) == "OnDelete":
+        pod = replace(pod, parts=[_outlasting_upgrades(part) for part in pod.parts])
     body = {
         **fields,
         **rollout,
@@ -136,6 +142,12 @@ def _daemon(
     workload = chart.add_for(pod, "apps/v1", kind, name, spec=body)
     workload["metadata"]["labels"] |= chart.version
     return workload
+
+
+def _outlasting_upgrades(part: Part) -> Part:
+    """An old pod runs its init containers again when its host restarts, long after its Jobs were pruned."""
+    waits = [each for each in part.waits if not (isinstance(each, JobWait) and VERSION in each.labels)]
+    return replace(part, waits=waits)
 
 
 def _replicated(chart: Chart, workload: Manifest, pod: Pod) -> None:

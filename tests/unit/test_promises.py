@@ -13,7 +13,7 @@ import yaml
 
 from constructs_lib import SpecError, checks
 from constructs_lib.k8s.components import Replicated, Workload
-from constructs_lib.k8s.names import CONFIG_HASH, JOB, PRUNE, plain_name
+from constructs_lib.k8s.names import CONFIG_HASH, JOB, PRUNE, VERSION, plain_name
 from constructs_lib.k8s.objects import ALWAYS_KEPT, CLUSTER_SCOPED, KEEP
 from constructs_lib.k8s.pods import containers, pod_template
 from constructs_lib.k8s.yaml import dump
@@ -145,6 +145,13 @@ def test_3_apply_is_the_whole_procedure(case):
         }
         for wait in json.loads(env.get("DEPENDENCY_JOBS_JSON", "[]")):
             assert sum(wait["labels"].items() <= job["metadata"]["labels"].items() for job in jobs) == 1
+
+
+@each_case
+def test_3_a_pod_that_outlasts_an_upgrade_waits_for_no_job_of_one_version(case):
+    for each, template in pods(own_objects(case)):
+        if each["spec"].get("updateStrategy", {}).get("type") == "OnDelete":
+            assert VERSION not in json.dumps(template["spec"].get("initContainers")), plain_name(each)
 
 
 @each_case

@@ -182,6 +182,9 @@ class _Reader:
             return self.wrong(hint, value, path) if result is msgspec.UNSET else result
         if value is None:
             value = [] if kind.form == "list" else {}
+        if kind.form == "record" and isinstance(value, msgspec.Struct) and not _related(kind.base, value):
+            message = f"expected a `{kind.base.__name__}`, got a `{type(value).__name__}`"
+            return self.problems.append(Problem(path, message))
         if kind.form == "record" and isinstance(value, Mapping | msgspec.Struct):
             return self.record(kind.base, value, path)
         empty = kind.bounds and kind.bounds.min_length and not value
@@ -264,6 +267,11 @@ _JSON_SCALAR = str | bool | int | float | None
 
 def _tag_field(record: Any) -> str | None:
     return None if is_typeddict(record) else record.__struct_config__.tag_field
+
+
+def _related(record: Any, value: msgspec.Struct) -> bool:
+    """A `Worker` can stand for an `Api`, and the reverse as long as it sets no field that a worker lacks."""
+    return record in type(value).__mro__ or type(value) in record.__mro__
 
 
 def _fits(record: Any, value: Mapping[str, Any] | msgspec.Struct) -> bool:

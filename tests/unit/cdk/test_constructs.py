@@ -130,6 +130,8 @@ def test_mistakes_are_raised_at_their_line():
         SpecError, match=r"nova\.scheduler\.replicas: expected an integer, at least 0.*got -1"
     ):
         Nova(app, "nova", NovaSpec(scheduler=Worker(replicas=-1)))
+    with pytest.raises(SpecError, match="expected a `NovaSpec`, got a `Cloud`"):
+        Nova(app, "nova", Cloud())
     with pytest.raises(SpecError, match="did you mean `list`"):
         Rbac(resources=["pods"], verbs=["lsit"])
     nova = Nova(app, "nova")

@@ -55,6 +55,13 @@ class Host:
         new = self.wait(lambda: {pod["metadata"]["name"] for pod in self.anchors()} - old, "a new anchor")
         return new.pop()
 
+    def certify(self, user):
+        certificate, key = self.cluster.control_plane.client_certificate(user)
+        files = {"tls.crt": certificate, "tls.key": key, "ca.crt": self.kube.ca_file}
+        metadata = {"name": "kubernetes-scheduler-tls", "namespace": SYSTEM}
+        data = {name: file.read_text() for name, file in files.items()}
+        self.kube.apply({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": data})
+
     def anchors(self):
         return self.kube.list("Pod", SYSTEM, "component=kubernetes-scheduler-anchor")
 
@@ -76,11 +83,7 @@ def host(tmp_path):
     with Cluster(tmp_path, scheduler=False) as cluster:
         host = Host(cluster)
         cluster.add_node("worker")
-        certificate, key = cluster.control_plane.client_certificate("system:kube-scheduler")
-        files = {"tls.crt": certificate, "tls.key": key, "ca.crt": cluster.kube.ca_file}
-        metadata = {"name": "kubernetes-scheduler-tls", "namespace": SYSTEM}
-        data = {name: file.read_text() for name, file in files.items()}
-        cluster.kube.create({"kind": "Secret", "metadata": metadata, "stringData": data})
+        host.certify("system:kube-scheduler")
 
         (host.root / "kubeadm").mkdir()
         shutil.copy(cluster.kube.ca_file, host.root / "kubeadm/ca.crt")
@@ -126,6 +129,16 @@ def test_life_of_a_scheduler(host):
     anchor = host.apply({"remove_on_stop": True})
     host.wait(lambda: host.is_ready(anchor), "the corrected anchor")
     assert [pod["metadata"]["uid"] for pod in host.static_pods()] == [scheduler["metadata"]["uid"]]
+
+    # With a certificate that has no rights, a scheduler passes /healthz and can place nothing.
+    host.certify("nobody")
+    host.wait(
+        lambda: "/readyz fails" in logs(anchor) and "nobody" in logs("static"), "the API server's refusal"
+    )
+    host.wait(lambda: any(has_condition(each, "Ready") for each in host.static_pods()), "/healthz")
+    host.wait(lambda: not host.is_ready(anchor), "the anchor to hold back")
+    host.certify("system:kube-scheduler")
+    host.wait(lambda: host.is_ready(anchor), "the renewed certificate")
 
     host.kube.delete("DaemonSet", "kubernetes-scheduler-anchor", SYSTEM)
     host.wait(lambda: not host.anchors() and not host.static_pods(), "the removal")

@@ -5,7 +5,7 @@ set -eu
 packages="bubblewrap iproute2 nftables procps gcc libc6-dev openssl
 openssh-server slapd libldap-dev libsasl2-dev
 mariadb-server rabbitmq-server memcached age
-openvswitch-switch ovn-central ovn-host libvirt-daemon libvirt-clients qemu-system-x86 iputils-ping
+openvswitch-switch ovn-central ovn-host libvirt-daemon libvirt-clients qemu-system-x86 iputils-ping tini
 ceph-mon ceph-mgr ceph-osd ceph-common radosgw qemu-utils
 chromium chromium-driver curl media-types ipmitool ipxe nginx tftpd-hpa"
 

@@ -188,6 +188,8 @@ class NetworkPolicies(Spec):
 class OvnDatabases(Spec):
     """OVN's databases: by default those of the `ovn` chart, over TLS."""
 
+    members: Literal[1, 3, 5] = 3
+    """Of each of the chart's clusters. It can grow; to shrink it, follow the chart's page."""
     northbound: list[Remote] = []
     """External servers."""
     southbound: list[Remote] = []
@@ -197,6 +199,8 @@ class OvnDatabases(Spec):
     def problems(self) -> Iterator[Problem]:
         if bool(self.northbound) != bool(self.southbound):
             yield Problem((), "give both `northbound` and `southbound`, or neither")
+        if self.northbound and self.members != OvnDatabases().members:
+            yield Problem(("members",), "is for the `ovn` chart's servers, but `northbound` names others")
         secure = any(each.startswith("ssl:") for each in (*self.northbound, *self.southbound))
         if self.northbound and secure != bool(self.tls):
             yield Problem(("tls",), "is needed for `ssl:` servers" if secure else "has no `ssl:` server")

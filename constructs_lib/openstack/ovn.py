@@ -10,7 +10,6 @@ from constructs_lib.openstack.cloud import Cloud
 TLS = "/etc/ovn/tls"
 KEY, CERTIFICATE, AUTHORITY = (f"{TLS}/{name}" for name in ("tls.key", "tls.crt", "ca.crt"))
 TLS_ARGUMENTS = [f"--private-key={KEY}", f"--certificate={CERTIFICATE}", f"--ca-cert={AUTHORITY}"]
-_TRIES = 8
 
 
 class Database(NamedTuple):
@@ -26,8 +25,9 @@ class Database(NamedTuple):
         return f"ovn-{self.short}"
 
     def remotes(self, cloud: Cloud) -> list[str]:
-        # Most clients need the leader, and back off only when they have tried every entry of their list.
-        return getattr(cloud.ovn, self.key) or [f"ssl:{cloud.host(self.service)}:{self.port}"] * _TRIES
+        # Most clients need the leader, which they might never reach through one Service for all members.
+        members = (cloud.host(f"{self.service}-{index}") for index in range(cloud.ovn.members))
+        return getattr(cloud.ovn, self.key) or [f"ssl:{each}:{self.port}" for each in members]
 
     def running(self, cloud: Cloud) -> Part:
         return Part() if cloud.ovn.northbound else Part(waits=[ServiceWait(self.service)])

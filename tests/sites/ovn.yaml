@@ -1,8 +1,10 @@
+cloud:
+  ovn: {members: 5}
 charts:
   openvswitch: {}
   ovn:
     northbound: {storage_class: fast}
-    southbound: {members: 5, size: 10Gi}
+    southbound: {size: 10Gi}
     controller:
       tunnel_network: 198.51.100.0/24
       external_ids: {ovn-monitor-all: true}

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from constructs_lib.charts.neutron.spec import NeutronSpec
-from constructs_lib.k8s.parts import HOST_NETWORK, Health, Part, Pod, Process, Script, empty_dir, host_path
+from constructs_lib.k8s.parts import HOST_NETWORK, Health, Part, Pod, Process, empty_dir, host_path
 from constructs_lib.k8s.types import Labels
 from constructs_lib.openstack.components import Agent
 from constructs_lib.openstack.conf import Section
@@ -34,7 +34,9 @@ NAMESPACES = Part(
 METADATA_SOCKET = Need(
     conf={"DEFAULT": {"metadata_proxy_socket": _METADATA_SOCKET}}, volumes=[host_path(_SHARED)]
 )
-SERVES_METADATA = Health(ready=Script(f"{SCRIPTS}.metadata_probe", arguments=[_METADATA_SOCKET]), period=30)
+_LISTENING = f" 00010000 .* {_METADATA_SOCKET}$"
+SERVES_METADATA = Health(ready={"exec": {"command": ["grep", "--quiet", _LISTENING, "/proc/net/unix"]}})
+"""The agent logs an error or a warning for every connection that is not a guest's, so this makes none."""
 
 
 def as_root(neutron: Neutron) -> list[Part]:

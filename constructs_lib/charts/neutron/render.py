@@ -29,13 +29,15 @@ def render(spec: NeutronSpec, cloud: Cloud) -> Rendered:
     listed = catalog(neutron, spec.ks_endpoints, {"network": ("neutron", NEUTRON)})
     ml2 = plugin(spec, cloud)
     migrated = schema(neutron, spec.db_sync, [["neutron-db-manage", "upgrade", "heads"]], [db, ml2])
+    # An agent whose first call comes before the servers waits up to two minutes to try again.
+    calls = [mq, migrated, NEUTRON.wait if spec.server.enabled else Part()]
     backend: list[Part] = []
     if spec.backend == "openvswitch":
         backend = [openvswitch.REDUNDANT]
-        openvswitch.agents(neutron, [mq, migrated])
+        openvswitch.agents(neutron, calls)
     elif spec.backend == "ovn":
         backend = ovn.databases(neutron)
-        ovn.agents(neutron, [*backend, migrated], [mq])
+        ovn.agents(neutron, [*backend, migrated], calls)
     inside = {"region_name": cloud.region, "endpoint_type": "internal"}
     control = [db, migrated, mq, ml2, *backend, account.clients(nova=inside, placement=inside)]
 
@@ -57,7 +59,7 @@ def render(spec: NeutronSpec, cloud: Cloud) -> Rendered:
         main = Process(command=["neutron-ovn-maintenance-worker"], health=holds_connection(port))
         neutron.worker(spec.ovn_maintenance, Pod(key="ovn_maintenance", main=main, parts=control))
     if spec.sriov_agent:
-        sriov_agent(neutron, spec.sriov_agent, [mq, migrated])
+        sriov_agent(neutron, spec.sriov_agent, calls)
     if spec.ironic_agent:
         main = Process(
             command=["ironic-neutron-agent", CONF_FILE], health=holds_connection(cloud.queue.amqp_port)

@@ -19,7 +19,7 @@ def database(chart: Chart, cloud: Cloud, spec: OvnDatabase, which: Database, cer
         "port": which.port,
         "raft_port": which.raft_port,
         "listen": f"{which.port}:[::]" if cloud.ip_family == "IPv6" else which.port,
-        "members": [f"{name}-{index}.{cloud.host(peers)}" for index in range(spec.members)],
+        "members": [f"{name}-{index}.{cloud.host(peers)}" for index in range(cloud.ovn.members)],
         "tls": TLS_ARGUMENTS,
     }
     in_cluster = f"ovsdb-client --timeout=5 wait unix:/run/ovn/db.sock OVN_{which.key.title()} connected"
@@ -46,7 +46,12 @@ def database(chart: Chart, cloud: Cloud, spec: OvnDatabase, which: Database, cer
         "podManagementPolicy": "Parallel",
         "volumeClaimTemplates": [{"metadata": {"name": "data", "annotations": KEEP}, "spec": claim}],
     }
-    workloads.stateful_set(chart, spec, pod, service=peers, replicas=spec.members, fields=fields)
+    workloads.stateful_set(chart, spec, pod, service=peers, replicas=cloud.ovn.members, fields=fields)
     headless = {"clusterIP": "None", "publishNotReadyAddresses": True}
     workloads.service(chart, pod, Exposure(), name=peers, fields=headless)
-    workloads.service(chart, pod, Exposure(), fields={"ports": [{"name": "ovsdb", "port": which.port}]})
+    clients = {"ports": [{"name": "ovsdb", "port": which.port}]}
+    workloads.service(chart, pod, Exposure(), fields=clients)
+    # neutron needs an address for each member, and one that outlasts the pod.
+    for member in (f"{name}-{index}" for index in range(cloud.ovn.members)):
+        selector = chart.labels_of(pod) | {"statefulset.kubernetes.io/pod-name": member}
+        workloads.service(chart, pod, Exposure(), name=member, fields=clients | {"selector": selector})

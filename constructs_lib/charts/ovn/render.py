@@ -52,7 +52,10 @@ def render(spec: OvnSpec, cloud: Cloud) -> Rendered:
             f"--ovn{each.short}-db={','.join(each.remotes(cloud))}" for each in (NORTHBOUND, SOUTHBOUND)
         ]
         main = _daemon("ovn-northd", [*remotes, *TLS_ARGUMENTS], "sb-connection-status")
-        pod = Pod(key="northd", label="ovn-northd", main=main, parts=[certificate])
+        running = [
+            each.running(cloud) for each in (NORTHBOUND, SOUTHBOUND) if getattr(spec, each.key).enabled
+        ]
+        pod = Pod(key="northd", label="ovn-northd", main=main, parts=[certificate, *running])
         workloads.deployment(chart, spec.northd, pod)
     else:
         for key in ("northbound", "southbound", "northd"):

@@ -1,7 +1,6 @@
 """The settings of OVN."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal
 
 from msgspec import field
 
@@ -18,8 +17,6 @@ from constructs_lib.spec.struct import Spec
 class OvnDatabase(Daemon):
     """A Raft cluster of ovsdb-server, each member on a volume of its own."""
 
-    members: Literal[1, 3, 5] = 3
-    """It can grow later. To shrink it, first take members out as the chart's page says."""
     size: Size = "5Gi"
     """Of each volume. Like the class, it cannot change here later."""
     storage_class: DnsName | None = None

@@ -52,6 +52,7 @@ _CEPH = Image(
     owned=("/etc/ceph", "/run/ceph", "/var/lib/ceph", "/var/log/ceph"),
 )
 _SWITCH = Image(account=("openvswitch", 42424, "/home/openvswitch"), programs=("python3*",))
+_LIBVIRT_USERS = (("root", 0), ("nova", 42424), ("libvirt-qemu", 64055), ("nobody", 65534))
 
 IMAGES = {
     **{service: _openstack(service) for service in _SERVICES.split()},
@@ -94,7 +95,13 @@ IMAGES = {
     "openvswitch": _SWITCH,
     "ovn": _SWITCH,
     "libvirt": Image(
-        account=("libvirt-qemu", 64055, "/var/lib/libvirt"), programs=_CEPH_PROGRAMS, owned=("/etc/libvirt",)
+        account=("nova", 42424, "/var/lib/nova"),
+        programs=_CEPH_PROGRAMS,
+        files={
+            "/etc/passwd": "".join(f"{name}:x:{uid}:{uid}::/:/bin/sh\n" for name, uid in _LIBVIRT_USERS),
+            "/etc/group": "".join(f"{name}:x:{uid}:\n" for name, uid in _LIBVIRT_USERS),
+        },
+        owned=("/etc/libvirt",),
     ),
     "kube-scheduler": Image(
         folders={"/opt/kubernetes": TOOLS / "bin"},

@@ -27,7 +27,7 @@ def test_with_external_servers_only_the_controllers_run():
     (controller,) = Manifests.of({"cloud": EXTERNAL, "charts": {"ovn": {}}}).workloads()
     assert external_ids(controller)["ovn-remote"] == "tcp:192.0.2.1:6642"
     with pytest.raises(SpecError, match=r"southbound: contradicts `cloud\.ovn`"):
-        build({"cloud": EXTERNAL, "charts": {"ovn": {"southbound": {"members": 5}}}})
+        build({"cloud": EXTERNAL, "charts": {"ovn": {"southbound": {"size": "1Gi"}}}})
 
 
 def test_the_sites_keys_win_and_null_removes_one():

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import time
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from constructs_lib.k8s.scripts.program import Settings, Stop, run, say
 from constructs_lib.openstack.scripts.programs import call, running
 
 SOCKET = "unix:/run/ovn/db.sock"
+CONTROL = "/run/ovn/db.ctl"
 LISTENERS = "/run/ovn/listeners.db"
 READY = Path("/run/ovn/ready")
 NO_CLUSTER = (["set", []], ["uuid", "00000000-0000-0000-0000-000000000000"])
@@ -61,9 +63,19 @@ def listen(settings: Settings) -> None:
     call("ovsdb-tool", "transact", LISTENERS, json.dumps(["Local_Config", *rows]))
 
 
+def remove_predecessors(name: str) -> None:
+    """A member that lost its volume has joined as a new one, and the old one would count as down for ever."""
+    control = ("ovn-appctl", f"--target={CONTROL}")
+    status = call(*control, "cluster/status", name)
+    servers = re.findall(r"^ +(\w+) \(\w+ at (\S+)\)( \(self\))?", status, re.MULTILINE)
+    for server, address, is_self in servers:
+        if not is_self and f"\nAddress: {address}\n" in status:
+            call(*control, "cluster/kick", name, server)
+            say(f"the earlier member {server} is removed")
+
+
 def upgrade(schema: str, name: str) -> None:
     """Only forwards: converting to an older schema would drop columns."""
-    call("ovsdb-client", "wait", SOCKET, name, "connected")
     versions = (
         call("ovsdb-client", "get-schema-version", SOCKET, name),
         call("ovsdb-tool", "schema-version", schema),
@@ -82,7 +94,9 @@ def main(settings: Settings) -> None:
         create(file, schema, name, settings)
     listen(settings)
     remotes = [f"--remote=p{SOCKET}", "--remote=db:Local_Config,Config,connections"]
-    with running(["ovsdb-server", file, LISTENERS, "--unixctl=/run/ovn/db.ctl", *remotes, *settings["tls"]]):
+    with running(["ovsdb-server", file, LISTENERS, f"--unixctl={CONTROL}", *remotes, *settings["tls"]]):
+        call("ovsdb-client", "wait", SOCKET, name, "connected")
+        remove_predecessors(name)
         upgrade(schema, name)
         if os.environ["POD_NAME"].endswith("-0"):
             # ovn-controller can crash on a database without its global row.

@@ -68,11 +68,11 @@ setup-live: setup
 		--requirement tools/openstack.in --constraint tools/openstack-constraints.txt
 	touch $@
 
-# cinder and glance once more, on Debian's Python: the only one that loads Debian's rados and rbd modules.
+# Ceph's clients once more, on Debian's Python: the only one that loads Debian's rados and rbd modules.
 .tools/openstack-rbd.done: tools/openstack-constraints.txt | .venv/done
 	$(BIN)/uv venv --quiet --allow-existing --relocatable --python /usr/bin/python3 .tools/openstack-rbd
 	$(BIN)/uv pip install --quiet --python .tools/openstack-rbd/bin/python --compile-bytecode --constraint $< \
-		cinder glance boto3 pymemcache pymysql python-memcached python-swiftclient pyuwsgi
+		cinder glance "gnocchi[mysql,keystone]" boto3 pymemcache pymysql python-memcached python-swiftclient pyuwsgi
 	ln -sf /usr/lib/python3/dist-packages/rados.*.so /usr/lib/python3/dist-packages/rbd.*.so \
 		.tools/openstack-rbd/lib/python3*/site-packages
 	touch $@

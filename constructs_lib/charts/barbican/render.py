@@ -3,15 +3,16 @@
 from constructs_lib.charts.barbican.spec import BarbicanSpec
 from constructs_lib.k8s.chart import Rendered
 from constructs_lib.k8s.components import SecretRef
-from constructs_lib.k8s.parts import Field, Pod, Process
+from constructs_lib.k8s.parts import Pod, Process
 from constructs_lib.openstack.cloud import Cloud
 from constructs_lib.openstack.conf import Encoded, Layer, late
+from constructs_lib.openstack.connections import holds_connection
 from constructs_lib.openstack.database import database
 from constructs_lib.openstack.endpoints import BARBICAN
 from constructs_lib.openstack.etc import Need
 from constructs_lib.openstack.identity import Account, catalog
 from constructs_lib.openstack.keys import encryption_key
-from constructs_lib.openstack.queue import answers_rpc, queue
+from constructs_lib.openstack.queue import queue
 from constructs_lib.openstack.schema import schema
 from constructs_lib.openstack.service import Service
 from constructs_lib.openstack.smoke import smoke_test
@@ -38,10 +39,9 @@ def render(spec: BarbicanSpec, cloud: Cloud) -> Rendered:
 
     if spec.worker and spec.worker.enabled:
         needs += [queue(barbican, spec.queue, spec.rabbit_init), Need(conf={"queue": {"enable": True}})]
-        # By default all workers have one name, and a probe would reach any of them.
-        own_name = Need(conf={"queue": {"server_name": late(Field("metadata.name"))}})
-        main = Process(command=["barbican-worker"], health=answers_rpc(barbican, "barbican.workers"))
-        barbican.worker(spec.worker, Pod(key="worker", main=main, parts=[*needs, own_name]))
+        # All workers answer to one name, so a call could not test this one.
+        main = Process(command=["barbican-worker"], health=holds_connection(cloud.queue.amqp_port))
+        barbican.worker(spec.worker, Pod(key="worker", main=main, parts=needs))
     barbican.api(
         spec.api, "api", BARBICAN, "barbican.wsgi.api", [*needs, account.checks_tokens("key-manager")]
     )

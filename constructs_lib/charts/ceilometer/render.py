@@ -23,7 +23,8 @@ def render(spec: CeilometerSpec, cloud: Cloud) -> Rendered:
     mq = telemetry_queue(ceilometer, spec.queue, spec.rabbit_init)
     account = Account(ceilometer, spec.keystone, spec.ks_user)
     client = account.clients(service_credentials={"region_name": cloud.region, "interface": "internal"})
-    signed = Need(conf={"publisher": {"telemetry_secret": ceilometer.credential(None, "telemetry-secret")}})
+    secret = ceilometer.credential(spec.telemetry_secret, "telemetry-secret")
+    signed = Need(conf={"publisher": {"telemetry_secret": secret}})
 
     routes = pipelines(spec)
     files = {

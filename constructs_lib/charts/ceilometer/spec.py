@@ -82,6 +82,8 @@ class CeilometerSpec(ServiceSpec):
     """The same for events. From these, gnocchi learns that a resource has ended."""
     event_alarms: bool = False
     """Send all events to aodh's listener too. With no listener they pile up in RabbitMQ."""
+    telemetry_secret: SecretRef | None = None
+    """Signs samples between the agents: by default generated, as `ceilometer-telemetry-secret`."""
     keystone: KeystoneUser = KeystoneUser()
     queue: QueueUser = QueueUser()
     """Its virtual host is by default that of the cloud's notifications."""

@@ -9,7 +9,7 @@ from constructs_lib.k8s.parts import Field, Part, Pod, Process, Script
 from constructs_lib.k8s.storage import persistent
 from constructs_lib.openstack.ceph import ceph_client
 from constructs_lib.openstack.cloud import Cloud
-from constructs_lib.openstack.conf import Encoded, Section, late
+from constructs_lib.openstack.conf import Encoded, Layer, Section, late
 from constructs_lib.openstack.connections import holds_connection
 from constructs_lib.openstack.database import database
 from constructs_lib.openstack.endpoints import GNOCCHI
@@ -34,8 +34,13 @@ def render(spec: GnocchiSpec, cloud: Cloud) -> Rendered:
     needs = [db, migrated, *storage]
     locks = _locks(gnocchi, db)
 
-    # By default gnocchi takes any name as a login, with no password.
-    login = [account.checks_tokens("metric"), Need(conf={"api": {"auth_mode": "keystone"}})]
+    api: Layer = {
+        # By default gnocchi takes any name as a login, with no password.
+        "api": {"auth_mode": "keystone", "enable_proxy_headers_parsing": True},
+        # gnocchi has moved this option.
+        "oslo_middleware": {"enable_proxy_headers_parsing": None},
+    }
+    login = [account.checks_tokens("metric"), Need(conf=api)]
     gnocchi.api(spec.api, "api", GNOCCHI, "gnocchi.wsgi.api", [*needs, locks, *login])
     if spec.metricd.enabled:
         main = Process(command=["gnocchi-metricd"], health=holds_connection(cloud.database.port))

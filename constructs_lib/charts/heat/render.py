@@ -9,7 +9,7 @@ from constructs_lib.openstack.conf import Layer, Section
 from constructs_lib.openstack.database import database
 from constructs_lib.openstack.endpoints import HEAT, HEAT_CFN
 from constructs_lib.openstack.etc import Need
-from constructs_lib.openstack.identity import Account, auth_url, catalog, internal
+from constructs_lib.openstack.identity import Account, auth_url, catalog
 from constructs_lib.openstack.keys import encryption_key
 from constructs_lib.openstack.queue import answers_rpc, queue
 from constructs_lib.openstack.schema import schema
@@ -39,7 +39,9 @@ def render(spec: HeatSpec, cloud: Cloud) -> Rendered:
     # The APIs only pass requests to an engine, so they get neither the database nor the key.
     front = [migrated, mq]
     heat.api(spec.api, "api", HEAT, "heat.wsgi.api", [*front, account.checks_tokens("orchestration")])
-    signatures = [account.checks_tokens("cloudformation"), account.clients(ec2authtoken=internal(cloud))]
+    # heat adds `/v3` to Keystone's address, even to the catalog's, which has it.
+    keystone = {"endpoint_override": auth_url(cloud).rstrip("/").removesuffix("/v3")}
+    signatures = [account.checks_tokens("cloudformation"), account.clients(ec2authtoken=keystone)]
     heat.api(spec.cfn, "cfn", HEAT_CFN, "heat.wsgi.cfn", [*front, *signatures])
 
     key = encryption_key(heat, spec.encryption_key, spec.key_setup, db, tables=["stack"], form="hex32")

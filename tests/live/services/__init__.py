@@ -1,0 +1,1 @@
+"""A package, so that its cloud stops when its tests are done."""

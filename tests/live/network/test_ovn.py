@@ -99,9 +99,7 @@ def test_new_pods_keep_bridges_ports_flows_and_addresses(cluster, hosts):
         return (
             switch(cluster, "ovs-vsctl", "--columns=_uuid,name,ofport", "list", "Interface").split("\n\n"),
             switch(cluster, "ovs-ofctl", "dump-flows", "--no-stats", "br-ex").splitlines(),
-            on_host(
-                host, "ip -4 -brief address show br-ex; ip -4 route show table all dev br-ex"
-            ).splitlines(),
+            on_host(host, "ip -4 -o address show br-ex; ip -4 route show table all dev br-ex").splitlines(),
             [sbctl(cluster, "--bare", "--columns=_uuid,name", "list", "Chassis")],
         )
 
@@ -114,6 +112,28 @@ def test_new_pods_keep_bridges_ports_flows_and_addresses(cluster, hosts):
     assert cluster.crashes() == []
 
 
+def attach(cluster, link):
+    """Run the init container's script for another bridge, and return its complaint."""
+    settings = json.dumps({"bridges": {"br-more": link}, "datapath": "netdev"})
+    script = ["env", f"SETTINGS={settings}", "python3", "-m", "constructs_lib.openstack.scripts.bridges"]
+    return cluster.exec("ovn-controller", *script, check=False).stderr
+
+
+def test_a_link_gets_its_addresses_and_routes_back_when_a_move_fails(cluster, hosts):
+    host, _ = hosts
+    # A route through a nexthop object cannot move, and comes after one that can.
+    on_host(
+        host,
+        """ip link add odd up type veth peer name odd-end; ip link set odd-end up
+        ip address add 10.254.0.2/24 dev odd; ip route add 10.254.1.0/24 via 10.254.0.1
+        ip nexthop add id 1 via 10.254.0.1 dev odd; ip route add 10.254.2.0/24 nhid 1""",
+    )
+    before = on_host(host, "ip -4 -o address; ip -4 route")
+    assert "nhid" in attach(cluster, "odd")
+    assert on_host(host, "ip -4 -o address; ip -4 route") == before
+    assert switch(cluster, "ovs-vsctl", "list-ports", "br-more") == ""
+
+
 def test_a_link_with_a_leased_address_is_left_alone(cluster, hosts):
     host, _ = hosts
     on_host(
@@ -121,12 +141,17 @@ def test_a_link_with_a_leased_address_is_left_alone(cluster, hosts):
         """ip link add leased up type veth
         ip address add 10.253.0.2/24 dev leased valid_lft 900 preferred_lft 900""",
     )
-    settings = json.dumps({"bridges": {"br-lease": "leased"}, "datapath": "netdev"})
-    script = ["env", f"SETTINGS={settings}", "python3", "-m", "constructs_lib.openstack.scripts.bridges"]
-    done = cluster.exec("ovn-controller", *script, check=False)
-    assert "leased has 10.253.0.2 from DHCP" in done.stderr
-    assert switch(cluster, "ovs-vsctl", "list-ports", "br-lease") == ""
+    assert "leased has 10.253.0.2 from DHCP" in attach(cluster, "leased")
+    assert switch(cluster, "ovs-vsctl", "list-ports", "br-more") == ""
     assert "10.253.0.2" in on_host(host, "ip address show leased")
+
+
+def test_another_link_replaces_the_earlier_one(cluster, hosts):
+    host, _ = hosts
+    on_host(host, "ip link add first type veth; ip link add second type veth")
+    assert [attach(cluster, link) for link in ("first", "second", "second")] == [""] * 3
+    assert "does not exist" in attach(cluster, "typo")
+    assert switch(cluster, "ovs-vsctl", "list-ports", "br-more") == "second"
 
 
 def test_the_databases_admit_only_the_clouds_certificate(cluster, hosts):
@@ -185,7 +210,7 @@ def test_with_the_kernels_datapath_the_switch_gives_up_root(cluster, hosts):
         "--",
         "--if-exists",
         "del-br",
-        "br-lease",
+        "br-more",
     )
     restart(cluster, pod_on(cluster, host, "server"))
     assert switch(cluster, "ps", "-C", "ovs-vswitchd", "-o", "uid=") == "42424"

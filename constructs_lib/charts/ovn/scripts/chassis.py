@@ -8,7 +8,7 @@ from constructs_lib.k8s.scripts import kube
 from constructs_lib.k8s.scripts.program import Settings, Stop, run
 from constructs_lib.openstack.scripts.bridges import addresses
 from constructs_lib.openstack.scripts.configure import fact
-from constructs_lib.openstack.scripts.vswitch import external_id, set_keys
+from constructs_lib.openstack.scripts.vswitch import external_id, set_keys, vsctl
 
 SYSTEM_ID = Path("/opt/state/system-id")
 
@@ -42,6 +42,8 @@ def main(settings: Settings) -> None:
         "ovn-cms-options": ",".join(options),
     }
     set_keys("external_ids", found | settings["external_ids"])
+    # neutron's Open vSwitch agent, if the host had one, left its bridge without the OpenFlow that OVN needs.
+    vsctl("--if-exists", "clear", "Bridge", "br-int", "protocols", "controller")
 
 
 if __name__ == "__main__":

@@ -1,19 +1,19 @@
 """Every chart on the real API server: validation, Pod Security, rights, and applying over an earlier output."""
 
-import json
 import re
 from pathlib import Path
 
 import pytest
 
 from constructs_lib.k8s.names import plain_name
+from constructs_lib.k8s.objects import is_kept
 from constructs_lib.k8s.pods import containers, pod_template
 from tests.cluster.control_plane import ControlPlane
 from tests.cluster.kube import KubeError
 from tests.deploy import deploy
-from tests.sites import CHARTS, all_charts, build, full_site, objects
+from tests.sites import CHARTS, all_charts, build, default_site, full_site, objects
 
-DOCS = Path(__file__).parents[2] / "docs/charts"
+DOCS = Path(__file__).parents[2] / "docs"
 
 
 def built_in(manifests):
@@ -47,10 +47,19 @@ def test_all_features_pass_strict_validation(kube, chart):
     assert kube.apply(manifests, "--dry-run=server").count("(server dry run)") == len(manifests)
 
 
+def test_ingresses_and_network_policies_pass_strict_validation(kube):
+    site = all_charts()
+    del site["charts"]["gateway"], site["cloud"]["edge"]
+    site["cloud"]["network_policies"] = {"node_networks": ["192.0.2.0/24", "2001:db8::/32"]}
+    manifests = [each for each in objects(site) if each["kind"] in ("Ingress", "NetworkPolicy")]
+    assert kube.apply(manifests, "--dry-run=server").count("(server dry run)") == len(manifests) > 40
+
+
 @pytest.mark.parametrize("chart", CHARTS)
 def test_pods_are_restricted_unless_the_docs_say_why_not(kube, chart):
     kube.add_namespace("restricted", {"pod-security.kubernetes.io/enforce": "restricted"})
-    page = (DOCS / f"{chart}.md").read_text()
+    link = re.search(rf"\[{chart}\]\((.*?)\)", (DOCS / "charts.md").read_text())[1]
+    page = (DOCS / link).read_text()
     listed = re.search(r"## Privileged pods\n(.*?)\n## |$", page, re.DOTALL)[1] or ""
     for each in filter(pod_template, build(full_site(chart))[chart]):
         spec = pod_template(each)["spec"] | {"serviceAccountName": "default"}
@@ -66,7 +75,7 @@ def test_pods_are_restricted_unless_the_docs_say_why_not(kube, chart):
         except KubeError as error:
             assert "violates PodSecurity" in str(error)
             names = (plain_name(each), pod_template(each)["spec"]["serviceAccountName"])
-            assert any(name in listed for name in names), f"{names[0]} is not in docs/charts/{chart}.md"
+            assert any(name in listed for name in names), f"{names[0]} is not in docs/{link}"
 
 
 WAIT_RIGHTS = {
@@ -93,7 +102,9 @@ def test_each_account_can_do_what_it_needs_and_no_more(kube):
             for variable, right in WAIT_RIGHTS.items():
                 if variable in env or each["kind"] == "Deployment":
                     assert kube.can(*account, *right) == (variable in env), (account, right)
-            assert not [right for right in NEVER if kube.can(*account, *right)], account
+            # The backup saves the generated Secrets, and RBAC cannot limit a list to their label.
+            allowed = [("list", "secrets")] if chart == "backup" else []
+            assert [right for right in NEVER if kube.can(*account, *right)] == allowed, account
             assert not kube.can(*account, "list", "pods", within="default"), account
             creates = "cdk8s-openstack.io/creates-secrets" in each["metadata"].get("annotations", {})
             assert kube.can(*account, "create", "secrets") == creates, account
@@ -123,18 +134,18 @@ def test_a_changed_output_applies_over_the_old_and_going_back_runs_the_old_jobs(
     assert "daemonset.apps/nova-compute-a pruned" in report
 
 
-def test_pruning_every_chart_but_one_leaves_what_holds_data(kube):
-    kept = [each for each in built_in(objects(all_charts())) if "Prune=false" in json.dumps(each["metadata"])]
-    assert {"Namespace", "DaemonSet"} <= {each["kind"] for each in kept}
-    site = all_charts()
-    site["charts"] = {"memcached": {}}
-    del site["cloud"]["ceph"]
-    site["objects"] = [
-        {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "x", "namespace": namespace}}
-        for namespace in {each["metadata"].get("namespace", "default") for each in kept}
+def test_pruning_a_chart_leaves_what_holds_data(kube):
+    charts = {"memcached": {}, "mariadb": {}, "ceph-osd": default_site("ceph-osd")["charts"]["ceph-osd"]}
+    charts["ceph-osd"].pop("namespace", None)
+    site = {"cloud": {"namespace": "pruned"}, "charts": charts}
+    deploy(kube, build(site), cloud="pruned")
+    kept = [each for each in objects(site) if is_kept(each)]
+    assert {"Namespace", "DaemonSet", "PersistentVolumeClaim"} <= {each["kind"] for each in kept}
+    deploy(kube, build(site | {"charts": {"memcached": {}}}), cloud="pruned")
+    assert [each["metadata"]["name"] for each in kube.list("StatefulSet", "pruned")] == [
+        "memcached-memcached"
     ]
-    deploy(kube, build(site))
-    assert not kube.list("Deployment", "openstack")
+    assert kube.list("Deployment", "openstack"), "another cloud's objects were pruned"
     for each in kept:
         live = kube.get(each["kind"], each["metadata"]["name"], each["metadata"].get("namespace"))
         assert "deletionTimestamp" not in live["metadata"]

@@ -49,12 +49,20 @@ def missing_secrets(replaceable: list[str]) -> list[Settings]:
     return missing
 
 
+def earlier(cursor: pymysql.cursors.Cursor, filled: set[str]) -> tuple[str | None, bool]:
+    """The backup that was begun, and whether it is loaded. It counts while its databases are there."""
+    if RECORD in filled:
+        cursor.execute(f"SELECT file, names, loaded FROM {RECORD}.state")
+        for file, names, loaded in cursor.fetchall():
+            if filled.intersection(json.loads(names)):
+                return file, loaded
+    return None, False
+
+
 def prepare(settings: Settings, cursor: pymysql.cursors.Cursor) -> None:
     cursor.execute("SELECT DISTINCT table_schema FROM information_schema.tables")
     filled = {row[0] for row in cursor.fetchall()}
-    if RECORD in filled:
-        cursor.execute(f"SELECT file, loaded FROM {RECORD}.state")
-    begun, loaded = (RECORD in filled and cursor.fetchone()) or (None, False)
+    begun, loaded = earlier(cursor, filled)
     if begun and settings["file"] not in (None, begun):
         raise Stop(f"this server holds a restore of {begun}; another backup needs an empty server")
     if loaded:
@@ -67,14 +75,16 @@ def prepare(settings: Settings, cursor: pymysql.cursors.Cursor) -> None:
     say(f"opening {name}")
     store.get(name, WORK / "backup")
     unpack(WORK / "backup")
-    if not begun and (taken := filled & set((WORK / "databases.txt").read_text("utf-8").splitlines())):
+    names = (WORK / "databases.txt").read_text("utf-8").splitlines()
+    if not begun and (taken := filled.intersection(names)):
         raise Stop(f"these databases already hold tables: {', '.join(sorted(taken))}. Nothing was changed")
     for secret in missing_secrets(settings["replaceable"]):
         call("POST", namespaced("secrets"), secret)
         say(f"Secret {secret['metadata']['name']} restored")
     cursor.execute(f"CREATE DATABASE IF NOT EXISTS {RECORD}")
-    cursor.execute(f"CREATE TABLE IF NOT EXISTS {RECORD}.state (file VARCHAR(190) PRIMARY KEY, loaded BOOL)")
-    cursor.execute(f"REPLACE INTO {RECORD}.state VALUES (%s, FALSE)", (name,))
+    columns = "id INT PRIMARY KEY, file TEXT, names TEXT, loaded BOOL"
+    cursor.execute(f"CREATE TABLE IF NOT EXISTS {RECORD}.state ({columns})")
+    cursor.execute(f"REPLACE INTO {RECORD}.state VALUES (1, %s, %s, FALSE)", (name, json.dumps(names)))
 
 
 def main(settings: Settings) -> None:

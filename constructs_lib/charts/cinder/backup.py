@@ -20,6 +20,12 @@ from constructs_lib.openstack.queue import answers_rpc
 from constructs_lib.openstack.service import Service
 
 DRIVERS = "cinder.backup.drivers"
+_REPORT_SOON: Section = {
+    "periodic_fuzzy_delay": 0,
+    "periodic_interval": 10,
+    "backup_driver_stats_polling_interval": 10,
+}
+"""Its first report says that it is not ready, and backups fail until the next: by default for two minutes."""
 
 
 def backup(cinder: Service[CinderSpec], needs: Sequence[Part]) -> None:
@@ -61,7 +67,7 @@ def backup(cinder: Service[CinderSpec], needs: Sequence[Part]) -> None:
             # A long backup outlasts the user's token.
             "backup_swift_service_auth": True,
         }
-    parts.append(Need(conf={"DEFAULT": {"host": spec.host, **options}}))
+    parts.append(Need(conf={"DEFAULT": {"host": spec.host, **_REPORT_SOON, **options}}))
     main = Process(command=["cinder-backup"], health=answers_rpc(cinder, "cinder-backup"))
     pod = Pod(key="backup", main=main, parts=parts, memory="512Mi", grace=GRACE)
     cinder.worker(spec.backup, pod, replicas=1, strategy="Recreate")

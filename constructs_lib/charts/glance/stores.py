@@ -57,6 +57,9 @@ def _store(glance: Service[GlanceSpec], account: Account, store: AnyStore) -> tu
         "swift_store_create_container_on_put": True,
         "swift_store_endpoint_type": "internalURL",
         "swift_store_region": glance.cloud.region,
+        # glance_store loses these two defaults for a named store, and then fails on every transfer.
+        "swift_store_expire_soon_interval": 60,
+        "swift_store_retry_get_count": 0,
         # With the account in a file, the database holds a reference to it and not the password.
         "swift_store_config_file": "/etc/glance/swift-store.conf",
         "default_swift_reference": "ref1",

@@ -5,6 +5,7 @@ import pytest
 
 import constructs_lib
 from constructs_lib import SpecError
+from constructs_lib.openstack.catalogue import lookup
 from constructs_lib.testing import Manifests
 
 NFS = {"type": "nfs", "server": "2001:db8::1", "path": "/volumes", "mount_options": "vers=4.1"}
@@ -67,6 +68,22 @@ def test_each_lvm_backend_runs_on_its_node_alone():
 )
 def test_only_pods_that_need_the_host_are_privileged(spec, expected):
     assert privileged(cinder(**spec)) == expected
+
+
+@pytest.mark.parametrize(
+    "target",
+    [
+        {"type": "swift"},
+        {"type": "nfs", "server": "filer", "path": "/b"},
+        {"type": "s3", "url": "https://s3", "access_key": {"secret": "a"}, "secret_key": {"secret": "b"}},
+    ],
+    ids=lambda target: target["type"],
+)
+def test_cinder_knows_the_options_that_no_live_test_reads(target):
+    manifests = cinder(backends={"filer": NFS, "local": LVM}, backup={"target": target})
+    for name, section in {"volume": "filer", "volume-local": "local", "backup": "DEFAULT"}.items():
+        options = manifests.workload(f"cinder-{name}").conf[section]
+        assert [each for each in options if not lookup("cinder", section, each)] == []
 
 
 def test_an_nfs_share_is_written_as_mount_reads_it():

@@ -11,7 +11,7 @@ OPENSTACK_PYTHON := python=3.12.15
 BIN := .venv/bin
 export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: synth test lint test-live setup setup-live
+.PHONY: synth test lint test-live live-cloud live-rest setup setup-live
 
 synth: .tools/cdk8s.done
 	.tools/bin/cdk8s synth --no-check-upgrade --output dist
@@ -25,8 +25,17 @@ lint: .venv/done
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Two halves at once, each in namespaces of its own: Ceph's tests mostly wait for its timers.
+CLOUD_TESTS := tests/live/openstack tests/live/services
+
 test-live: setup-live
-	$(BIN)/pytest tests/live $(PYTEST_ARGS)
+	$(MAKE) --jobs=2 --output-sync --keep-going live-cloud live-rest
+
+live-cloud:
+	$(BIN)/pytest $(CLOUD_TESTS) $(PYTEST_ARGS)
+
+live-rest:
+	$(BIN)/pytest tests/live $(addprefix --ignore=,$(CLOUD_TESTS)) $(PYTEST_ARGS)
 
 setup: .tools/cdk8s.done .tools/schemas.done .tools/newest-python.done
 	$(BIN)/python -m compileall -q constructs_lib synth

@@ -3,6 +3,7 @@
 import base64
 import secrets
 from collections.abc import Sequence
+from typing import Any
 
 from constructs_lib.k8s.scripts.credentials import create_secret
 from constructs_lib.k8s.scripts.kube import ApiError, call, namespaced
@@ -24,17 +25,21 @@ def exists(secret: str) -> bool:
     return False
 
 
-def refuse_over_data(service: str, secret: str, tables: Sequence[str]) -> None:
-    """Stop if any of `tables` has a row, in the `[database]` of the service's config."""
+def connect(service: str) -> Any:
+    """To the `[database]` of the service's config."""
     import sqlalchemy
     from oslo_config import cfg
 
     conf = cfg.ConfigOpts()
     conf.register_opt(cfg.StrOpt("connection", required=True), "database")
     conf([], project=service)
-    with sqlalchemy.create_engine(conf.database.connection).connect() as connection:
-        for table in filter(sqlalchemy.inspect(connection).has_table, tables):
-            if connection.exec_driver_sql(f"SELECT 1 FROM `{table}` LIMIT 1").first():
+    return sqlalchemy.create_engine(conf.database.connection).connect()
+
+
+def refuse_over_data(service: str, secret: str, tables: Sequence[str]) -> None:
+    with connect(service) as connection:
+        for table in connection.exec_driver_sql("SHOW TABLES").scalars().all():
+            if table in tables and connection.exec_driver_sql(f"SELECT 1 FROM `{table}` LIMIT 1").first():
                 raise Stop(
                     f"the Secret {secret} is missing, but the table {table} holds data that a new key "
                     "could not decrypt; restore the Secret, or create it with the key that was in use"

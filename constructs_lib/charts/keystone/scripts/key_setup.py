@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from constructs_lib.k8s.scripts.kube import call, find, namespaced
 from constructs_lib.k8s.scripts.program import Settings, Stop, run, say
-from constructs_lib.openstack.scripts.key import fernet_key
+from constructs_lib.openstack.scripts.key import connect, fernet_key
 
 NULL_KEY = base64.urlsafe_b64encode(bytes(32))
 """What keystone encrypts with while it has no credential keys."""
@@ -19,15 +19,9 @@ class Stored(NamedTuple):
 
 
 def read_database() -> Stored:
-    import sqlalchemy
-    from oslo_config import cfg
-
-    conf = cfg.ConfigOpts()
-    conf.register_opt(cfg.StrOpt("connection"), "database")
-    conf([], project="keystone")
-    with sqlalchemy.create_engine(conf.database.connection).connect() as connection:
-        users = connection.scalar(sqlalchemy.text("SELECT COUNT(*) FROM `user`"))
-        return Stored(users, set(connection.scalars(sqlalchemy.text("SELECT key_hash FROM credential"))))
+    with connect("keystone") as connection:
+        users = connection.exec_driver_sql("SELECT COUNT(*) FROM `user`").scalar()
+        return Stored(users, set(connection.exec_driver_sql("SELECT key_hash FROM credential").scalars()))
 
 
 def fault(kind: str, data: dict[str, str], stored: Stored) -> str:

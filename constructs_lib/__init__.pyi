@@ -169,6 +169,7 @@ from .mixins.priority import Priority as Priority
 from .mixins.rbac import Rbac as Rbac
 from .mixins.resources import Resources as Resources
 from .mixins.runtime_class import RuntimeClass as RuntimeClass
+from .mixins.selector import Selector as Selector
 from .mixins.sidecar import Sidecar as Sidecar
 from .mixins.toleration import Toleration as Toleration
 from .mixins.topology_spread import TopologySpread as TopologySpread

@@ -17,6 +17,8 @@ COMMANDS = {
     "check": "find what will not work, in a site or in any YAML",
     "diff": "say what changes, which pods restart and why",
     "graph": "draw the start-up order",
+    "import": "turn OpenStack-Helm's values files into a site",
+    "takeover": "write the steps that replace Helm's workloads in place",
     "schema": "print the JSON Schema of a site file",
 }
 """Each is a module with `configure`, `run` and `EXAMPLES`. Only the one that is used gets imported."""

@@ -90,6 +90,8 @@ class Queue(Spec):
     admin_password: SecretRef = SecretRef(secret="rabbitmq-admin-password")
     quorum_queues: bool = True
     """Queues that survive the loss of a server. RabbitMQ cannot change the type of a queue that exists."""
+    options: Mapping[Word, bool | int | Word] = {}
+    """Switches and numbers of `[oslo_messaging_rabbit]`, for every service."""
     notifications_vhost: Word = "notifications"
     """The virtual host that all services share for notifications."""
 

@@ -34,8 +34,8 @@ class Edge(Spec):
     """With `http`, passwords and tokens cross the network in the clear."""
     tls: Tls | None = None
     """The Ingresses' certificates: by default the Secret `openstack-public-tls`."""
-    hosts: Mapping[DnsLabel, DnsName] = {}
-    """Whole host names in the place of `<name>.<domain>`, such as `horizon: dashboard.example.org`."""
+    hosts: Mapping[DnsLabel, DnsName | None] = {}
+    """Names for `<name>.<domain>`, such as `horizon: dashboard.example.org`. Null keeps an API private."""
     annotations: Mapping[LabelKey, str] = {}
     """For each Ingress or HTTPRoute."""
 

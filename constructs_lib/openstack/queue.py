@@ -54,10 +54,16 @@ def queue(service: Service[ServiceSpec], account: QueueUser, job: Job) -> Need:
         waits=[*running, *created.waits],
         conf={
             "DEFAULT": {"transport_url": late(*url, f"/{vhost}"), "rpc_ping_enabled": True},
-            "oslo_messaging_rabbit": {**quorum, **tls} if server.quorum_queues else tls,
+            "oslo_messaging_rabbit": {**(quorum if server.quorum_queues else {}), **tls, **server.options},
             "oslo_messaging_notifications": notifications if cloud.notifications else {},
         },
     )
+
+
+def notifies(service: Service[ServiceSpec]) -> bool:
+    """Whether a service that has no other use for the queue needs it."""
+    driver = service.spec.conf.get("oslo_messaging_notifications", {}).get("driver")
+    return service.cloud.notifications or "messaging" in str(driver)
 
 
 def telemetry_queue(service: Service[ServiceSpec], account: QueueUser, job: Job) -> Need:

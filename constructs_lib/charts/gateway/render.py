@@ -19,7 +19,7 @@ def render(spec: GatewaySpec, cloud: Cloud) -> Rendered:
     chart = cloud.chart("gateway", image="")
     listener: Json = {"name": edge.gateway.listener or edge.scheme, "protocol": "HTTP", "port": 80}
     if edge.scheme == "https":
-        hosts = [f"*.{cloud.domain}", *sorted(set(edge.hosts.values()))]
+        hosts = [f"*.{cloud.domain}", *sorted(set(filter(None, edge.hosts.values())))]
         secret = certificate(chart, "", spec.tls or DEFAULT_TLS, "openstack-public", hosts)
         listener |= {"protocol": "HTTPS", "port": 443, "tls": {"certificateRefs": [{"name": secret}]}}
     elif spec.tls:

@@ -14,7 +14,7 @@ from constructs_lib.openstack.endpoints import GLANCE
 from constructs_lib.openstack.etc import Need
 from constructs_lib.openstack.identity import Account, as_admin, catalog
 from constructs_lib.openstack.key_manager import key_manager
-from constructs_lib.openstack.queue import queue
+from constructs_lib.openstack.queue import notifies, queue
 from constructs_lib.openstack.schema import schema
 from constructs_lib.openstack.service import Service
 from constructs_lib.openstack.smoke import smoke_test
@@ -45,7 +45,7 @@ def render(spec: GlanceSpec, cloud: Cloud) -> Rendered:
             api = replace(api, replicas=replicas, rollout=replace(api.rollout, strategy="Recreate"))
         needs = [
             *stored,
-            queue(glance, spec.queue, spec.rabbit_init) if cloud.notifications else Part(),
+            queue(glance, spec.queue, spec.rabbit_init) if notifies(glance) else Part(),
             account.checks_tokens("image"),
             Need(conf={"paste_deploy": {"flavor": "keystone"}}),
             _staging(cloud),

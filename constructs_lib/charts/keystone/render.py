@@ -10,7 +10,7 @@ from constructs_lib.openstack.cloud import Cloud
 from constructs_lib.openstack.database import database
 from constructs_lib.openstack.endpoints import KEYSTONE
 from constructs_lib.openstack.etc import Need
-from constructs_lib.openstack.queue import queue
+from constructs_lib.openstack.queue import notifies, queue
 from constructs_lib.openstack.schema import online_migrations, schema
 from constructs_lib.openstack.service import Service
 from constructs_lib.openstack.smoke import smoke_test
@@ -27,7 +27,7 @@ def render(spec: KeystoneSpec, cloud: Cloud) -> Rendered:
     cached = [*stored, cache(cloud)]
     keyed = keys(keystone, cached)
     needs = [*cached, keyed, bootstrap(keystone, [*cached, keyed]), domains(spec, keyed)]
-    if cloud.notifications:
+    if notifies(keystone):
         needs.append(queue(keystone, spec.queue, spec.rabbit_init))
     keystone.api(spec.api, "api", KEYSTONE, "keystone.wsgi.api", needs)
     online_migrations(keystone, spec.online_migrations, contract, stored)

@@ -29,6 +29,7 @@ SAMPLES = {
     "rbac": {"resources": ["configmaps"], "verbs": ["get"]},
     "resources": {"limits": {"memory": "100Mi"}},
     "runtime-class": {"class_name": "kata"},
+    "selector": {"add": {"team": "cloud"}},
     "sidecar": {"name": "logs", "image": "busybox"},
     "toleration": {"key": "a"},
     "topology-spread": {},

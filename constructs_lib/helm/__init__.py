@@ -1,0 +1,1 @@
+"""Turning the values of OpenStack-Helm's releases into a site."""

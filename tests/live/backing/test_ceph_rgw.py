@@ -115,12 +115,28 @@ def test_the_gateway_cannot_reach_other_pools(running):
     assert "Operation not permitted" in running[0].cluster.exec("ceph-rgw", *command, check=False).stderr
 
 
-def test_set_up_runs_again_and_keeps_the_keys(running):
-    cloud, _ = running
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"client": "rgw", "theirs": ["rgw_thread_pool_size", "rgw_tread"]}, "has no option rgw_tread"),
+        ({"password_origin": "the Secret"}, "the Secret starts or ends with the character ' '"),
+    ],
+)
+def test_the_gateway_stops_at_what_radosgw_would_ignore(running, settings, message):
+    variables = [f"SETTINGS={json.dumps(settings)}", "KEYSTONE_PASSWORD= x"]
+    command = ["env", *variables, "python3", "-m", "constructs_lib.charts.ceph_rgw.scripts.gateway"]
+    assert message in running[0].cluster.exec("ceph-rgw", *command, check=False).stderr
+
+
+def test_set_up_runs_again_from_a_config_map_and_keeps_the_keys(running):
+    cloud, ceph = running
     before = [cloud.secret(name) for name in ("ceph-rgw-admin", "ceph-client-rgw")]
     cloud.kube.delete("Secret", "ceph-rgw-admin", NAMESPACE)
-    for job in cloud.kube.list("Job", NAMESPACE, "component in (s3-admin, storage-init)"):
-        cloud.kube.delete("Job", job["metadata"]["name"], NAMESPACE)
+    data = {"ceph.conf": f"[global]\nmon_host = {ceph.address}\nkeyring = /etc/ceph/none\n"}
+    cloud.kube.create(
+        {"kind": "ConfigMap", "metadata": {"name": "ceph-etc", "namespace": NAMESPACE}, "data": data}
+    )
+    del cloud.site["cloud"]["ceph"]["mon_hosts"]
     cloud.apply()
     assert [cloud.secret(name) for name in ("ceph-rgw-admin", "ceph-client-rgw")] == before
 
@@ -151,6 +167,12 @@ def test_a_backup_goes_to_s3_and_comes_back(running, tmp_path):
     backup["restore"] = {}
     cloud.apply()
     wait_for_restore(tmp_path, cloud.kube)
+    assert cloud.sql("SELECT answer FROM mine.t") == [["42"]]
+
+    cloud.sql("DROP DATABASE mine")
+    hand_over_key(tmp_path, cloud.kube)
+    backup["restore"] = {"file": key.removeprefix("east/")}
+    cloud.apply()
     assert cloud.sql("SELECT answer FROM mine.t") == [["42"]]
 
 

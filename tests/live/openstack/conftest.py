@@ -1,5 +1,6 @@
 """One compute cloud that tests share. Each leaves it working, and its site as it was."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -7,6 +8,8 @@ import pytest
 from tests.live.openstack.cloud import running_cloud
 from tests.live.openstack.example import LIVE_CHARTS
 from tests.live.openstack.servers import IMAGE, boot
+
+RESTORE = Path(__file__).with_name("test_backup.py")
 
 
 class Server(NamedTuple):
@@ -17,7 +20,8 @@ class Server(NamedTuple):
 
 def pytest_collection_modifyitems(items):
     # The cloud lasts until the end of the run, and would slow down every test that came after its own.
-    items.sort(key=lambda item: "cloud" in item.fixturenames)
+    # Restoring comes last, since a failure there leaves no cloud.
+    items.sort(key=lambda item: ("cloud" in item.fixturenames, item.path == RESTORE))
 
 
 @pytest.fixture(scope="session")

@@ -30,7 +30,7 @@ class CleaningNetwork(Job):
 
     name: Line = "baremetal"
     physical_network: Word
-    """Its name in neutron's bridge mappings."""
+    """One of neutron's `provider_networks`."""
     cidr: Network
     gateway: Host | None = None
     """By default the first address."""

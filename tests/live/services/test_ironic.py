@@ -34,7 +34,7 @@ def admin(cloud, running):
         "compute_ironic": {"conf": {"DEFAULT": {"update_resources_interval": 5}}, "grace_period": 1},
         "conductor": {"grace_period": 1},
     }
-    neutron = {"backend": "none", **off("rpc_server periodic_workers")}
+    neutron = {"backend": "none", "provider_networks": {"ironic": {}}, **off("rpc_server periodic_workers")}
     with running(ironic=ironic, neutron=neutron, placement={}, nova=nova) as connection:
         yield connection
 

@@ -13,12 +13,16 @@ from constructs_lib.openstack.cloud import Cloud
 from constructs_lib.openstack.connections import holds_connection
 from constructs_lib.openstack.database import database
 from constructs_lib.openstack.endpoints import NEUTRON
+from constructs_lib.openstack.etc import Need
 from constructs_lib.openstack.identity import Account, as_admin, catalog, internal
 from constructs_lib.openstack.ovn import NORTHBOUND
 from constructs_lib.openstack.queue import queue
 from constructs_lib.openstack.schema import schema
 from constructs_lib.openstack.service import Service
 from constructs_lib.openstack.smoke import smoke_test
+
+STARTED = Need(files={"uwsgi.ini": "[uwsgi]\nstart-time = %t\n"})
+"""OVN's driver tells this run's workers from earlier ones by the time. uwsgi fills it in only in a file."""
 
 
 def render(spec: NeutronSpec, cloud: Cloud) -> Rendered:
@@ -46,9 +50,8 @@ def render(spec: NeutronSpec, cloud: Cloud) -> Rendered:
         "server",
         NEUTRON,
         "neutron.wsgi.api",
-        [*control, account.checks_tokens("network")],
-        # OVN's driver tells this run's workers from an earlier run's by it.
-        arguments=["--set=start-time=%t"],
+        [*control, account.checks_tokens("network"), STARTED],
+        arguments=["--ini=/etc/neutron/uwsgi.ini"],
     )
     main = rpc_agent(neutron, "neutron-rpc-server", "q-plugin")
     neutron.worker(spec.rpc_server, Pod(key="rpc_server", label="rpc_server", main=main, parts=control))

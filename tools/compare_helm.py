@@ -19,6 +19,7 @@ from constructs_lib.helm.table import LAYOUT, WIRING
 from constructs_lib.helm.values import canonical
 from constructs_lib.model import config
 from constructs_lib.model.objects import Model
+from constructs_lib.model.secrecy import looks_secret
 from constructs_lib.openstack import catalogue
 from constructs_lib.site import stages
 from constructs_lib.testing.sources import read
@@ -77,7 +78,8 @@ def compare(service, theirs, files):
             verdict = "ours"
         else:
             verdict = "lost" if (section, name) in mounted else "unread"
-        yield verdict, f"{dotted}: {values[0]} -> {mine[:1]}"
+        private = verdict == "secret" or looks_secret(name, str(values[0]))
+        yield verdict, dotted if private else f"{dotted}: {values[0]} -> {mine[:1]}"
     for section, name in have.keys() - every.keys():
         yield "added", f"{section}.{name}: {have[section, name][0]}"
 

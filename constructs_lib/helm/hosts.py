@@ -94,6 +94,9 @@ def neutron(release: Release) -> None:
     if networks:
         release.put("provider_networks", {name: {} for name in networks})
     if backend == "ovn":
+        for name in ("dhcp", "l3", "metadata"):
+            if (switch := release.at(f"manifests.daemonset_{name}_agent")).on():
+                release.note(switch, "the chart runs no such agent with OVN, so Helm's pods stay")
         for side in ("nb", "sb"):
             given = release.at(f"conf.plugins.ml2_conf.ovn.ovn_{side}_connection")
             _ovn_database(release, side, given.words(), given)

@@ -6,6 +6,8 @@ import struct
 
 _HEADER = struct.Struct("!2sHHHHH")
 _ANSWER, _NO_SUCH_NAME, _TYPE_A = 0x8580, 3, 1
+# The root's SOA, valid for a second. Without one, eventlet remembers for ever that a name was missing.
+_AUTHORITY = struct.pack("!xHHIH2x5I", 6, 1, 1, 22, 1, 1, 1, 1, 1)
 
 
 def resolv_conf(server, *domains):
@@ -30,7 +32,8 @@ class NameServer(socketserver.UDPServer):
         (kind,) = struct.unpack_from("!H", query, at + 1)
         known = self._lookup(".".join(labels))
         addresses = known if known and kind == _TYPE_A else []
-        header = _HEADER.pack(query[:2], _ANSWER | (0 if known else _NO_SUCH_NAME), 1, len(addresses), 0, 0)
+        flags = _ANSWER | (0 if known else _NO_SUCH_NAME)
+        header = _HEADER.pack(query[:2], flags, 1, len(addresses), not addresses, 0)
         # 0xC00C points back at the name in the question.
         records = (struct.pack("!HHHIH4s", 0xC00C, _TYPE_A, 1, 0, 4, socket.inet_aton(a)) for a in addresses)
-        return header + query[_HEADER.size : at + 5] + b"".join(records)
+        return header + query[_HEADER.size : at + 5] + (b"".join(records) or _AUTHORITY)

@@ -73,6 +73,8 @@ def steps(
         doubled = all(_role(each)) and _role(each) in roles
         (retired if (doubled or _ours(each)) and not _holds_data(each) else staying).append(each)
     placed = [each for each in new if each["kind"] in _REPLACED and not _holds_data(each)]
+    # A budget cannot be replaced while its status changes, which it does once its pods do.
+    placed.sort(key=lambda each: each["kind"] != "PodDisruptionBudget")
     return {
         # Helm's Jobs are never run again.
         "1-prepare": [

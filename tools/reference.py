@@ -45,7 +45,11 @@ def page() -> str:
 
     def section(record: Any) -> str:
         lines = [f"### {record.__name__}", summary(record)]
-        if (config := getattr(record, "__struct_config__", None)) and config.tag_field:
+        if (
+            (config := getattr(record, "__struct_config__", None))
+            and config.tag_field
+            and not record.__subclasses__()
+        ):
             lines.append(f"In a site: `{config.tag_field}: {config.tag}`.")
         parent = record.__mro__[1]
         inherits = not is_typeddict(record) and bool(fields_of(parent)[0])

@@ -40,11 +40,7 @@ class RenderedChart(cdk8s.Chart):
         """`known` are objects that the app is about to get from elsewhere."""
         tree = Tree.of(scope)
         manifests = [each for group in rendered.values() for each in group]
-        if name and (missing := stages.namespaces(cloud, manifests, [*tree.kept(), *known])):
-            root = scope.node.root
-            holds = root.node.try_find_child(stages.NAMESPACES) or cdk8s.Chart(root, stages.NAMESPACES)  # type: ignore[arg-type]
-            assert isinstance(holds, cdk8s.Chart)
-            tree.add(holds, tree.holder(holds), missing)
+        tree.add_namespaces(stages.namespaces(cloud, manifests, [*tree.kept(), *known]) if name else [])
         namespaces = (each["metadata"].get("namespace") for each in manifests)
         super().__init__(scope, id, namespace=next(filter(None, namespaces), None))
         self.components: dict[str, Component] = {key: Component(self, key) for key in rendered if key}
@@ -67,10 +63,13 @@ class SpecChart(RenderedChart, Generic[S]):
     def __init__(
         self, scope: Construct, id: str, spec: S | None = None, *, cloud: Cloud | None = None
     ) -> None:
+        is_given = cloud is not None
         with within("cloud"):
             cloud = read(Cloud, cloud)
         with within(self.chart_name):
             rendered = stages.render(self.chart_name, read(plugins.spec_type(self.chart_name), spec), cloud)
+        if any(each["metadata"].get("namespace") == cloud.namespace for g in rendered.values() for each in g):
+            Tree.of(scope).join(cloud, id, is_given=is_given)
         declared = [key for key, hint in get_type_hints(type(self)).items() if hint is Component]
         super().__init__(
             scope, id, self.chart_name, rendered | {key: [] for key in declared if key not in rendered}, cloud

@@ -9,6 +9,7 @@ import cdk8s
 from constructs import Construct
 
 from constructs_lib.k8s.objects import copied, replace_content
+from constructs_lib.k8s.pods import pod_template
 from constructs_lib.k8s.seal import seal
 from constructs_lib.k8s.types import Manifest
 from constructs_lib.mixins.driver import Group, Item
@@ -47,6 +48,11 @@ class Holder:
         self.scopes[item] = scope
         metadata = item.manifest["metadata"]
         id = f"{item.manifest['kind'].lower()}-{metadata['name']}"
+        if item.component and pod_template(item.manifest) and item.component not in self._ids:
+            # Under this id, `ApiObject.of(component)` finds the component's first workload.
+            self._ids[item.component] = 1
+            ManifestObject(scope, "Resource", self, item)
+            return
         # Objects in different namespaces can share a kind and a name.
         self._ids[id] += 1
         ManifestObject(scope, id if self._ids[id] == 1 else f"{id}#{self._ids[id]}", self, item)
@@ -72,7 +78,11 @@ class ManifestObject(cdk8s.ApiObject):
         item = self.item
         for op in ops:
             before = copied(item.manifest)
-            replace_content(item.manifest, well_formed(cdk8s.JsonPatch.apply(before, op)))
+            try:
+                replace_content(item.manifest, well_formed(cdk8s.JsonPatch.apply(before, op)))
+            except RuntimeError as error:
+                where = f"{before['kind']} {before['metadata']['name']}"
+                raise RuntimeError(f"{where}: patch {ops.index(op) + 1} does not fit it: {error}") from None
             for mixin in [each for each in item.mixins if each.survives_patches]:
                 patched = copied(item.manifest)
                 if mixin.matches(patched):

@@ -18,24 +18,24 @@ class Site(Construct):
 
     def __init__(self, scope: Construct, id: str, site: SiteSpec) -> None:
         rendered = stages.render_site(site)
-        super().__init__(scope, id)
         ours = [each for chart in rendered.values() for group in chart.values() for each in group]
         tree = Tree.of(scope)
+        namespaces = stages.namespaces(site.cloud, ours, [*tree.kept(), *site.objects])
+        tree.add_namespaces(namespaces)
+        super().__init__(scope, id)
         self.charts: dict[str, RenderedChart] = {}
         """By name. The site's own objects are in `objects`."""
-        namespaces = stages.namespaces(site.cloud, ours, [*tree.kept(), *site.objects])
-        if namespaces:
-            self.charts[stages.NAMESPACES] = RenderedChart(
-                self, stages.NAMESPACES, "", {"": namespaces}, site.cloud
-            )
         for name, objects in rendered.items():
             self.charts[name] = RenderedChart(self, name, name, objects, site.cloud, site.objects)
         if site.objects:
             own = {"": copied(site.objects)}
             self.charts[stages.OBJECTS] = RenderedChart(self, stages.OBJECTS, "", own, site.cloud)
+        own_namespaces = (
+            tree.namespaces.node.children[-len(namespaces) :] if tree.namespaces and namespaces else []
+        )
         for index, mixin in enumerate(site.mixins):
             with site.located("mixins", index):
-                tree.apply(mixin, self, self.node.find_all())
+                tree.apply(mixin, self, [*own_namespaces, *self.node.find_all()])
 
     @classmethod
     def from_file(cls, scope: Construct, id: str, path: str | os.PathLike[str]) -> Self:

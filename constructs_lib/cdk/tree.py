@@ -16,8 +16,9 @@ from constructs_lib.k8s.objects import copied
 from constructs_lib.k8s.types import Manifest
 from constructs_lib.mixins.driver import Item, apply, no_match
 from constructs_lib.mixins.mixin import Mixin
+from constructs_lib.openstack.cloud import Cloud
 from constructs_lib.site import stages
-from constructs_lib.spec.errors import SpecError
+from constructs_lib.spec.errors import SpecError, refuse
 
 T = TypeVar("T")
 
@@ -44,6 +45,8 @@ class Tree:
         self._warned: set[str] = set()
         root.node.add_validation(self)
         self._writing = False
+        self._clouds: dict[str, tuple[Cloud, str, bool]] = {}
+        self.namespaces: cdk8s.Chart | None = None
         if isinstance(root, cdk8s.App):
             self._wrap(root)
 
@@ -51,6 +54,7 @@ class Tree:
         """cdk8s has no hook around its writer, which needs one for quotes, and to validate only once."""
 
         def writing(write: Callable[[], T]) -> T:
+            self._put_namespaces_first(app)
             self.validate()
             self._writing = True
             try:
@@ -90,6 +94,27 @@ class Tree:
         holder.add(scope, manifests, chart, component)
         if self._applied:
             self._catch_up(holder.group.items[before:], scope.node.path)
+
+    def add_namespaces(self, namespaces: list[Manifest]) -> None:
+        if namespaces:
+            self.namespaces = self.namespaces or cdk8s.Chart(cast(Construct, self._root), stages.NAMESPACES)
+            self.add(self.namespaces, self.holder(self.namespaces), namespaces)
+
+    def join(self, cloud: Cloud, chart: str, *, is_given: bool) -> None:
+        """A chart that was given no cloud must not share a namespace with one that is not the default."""
+        first, name, was_given = self._clouds.setdefault(cloud.namespace, (cloud, chart, is_given))
+        if is_given != was_given and first != cloud:
+            given, forgotten = (chart, name) if is_given else (name, chart)
+            raise refuse(f"`{given}` has a cloud, and `{forgotten}` in its namespace has none; pass `cloud=`")
+
+    def _put_namespaces_first(self, app: cdk8s.App) -> None:
+        """Once charts depend on each other, cdk8s numbers their files, in an order that may be any."""
+        if self.namespaces and (charts := app.charts)[0] is not self.namespaces:
+            nested = any(isinstance(each.node.scope, cdk8s.Chart) for each in charts)
+            if nested or any(each.node.dependencies for each in charts):
+                for each in charts:
+                    if each is not self.namespaces:
+                        each.add_dependency(self.namespaces)
 
     def kept(self) -> list[Manifest]:
         return [item.manifest for holder in self._holders.values() for item in holder.group.items]

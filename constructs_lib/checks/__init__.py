@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from constructs_lib.checks import (
+    claimed_twice,
     deprecated_option,
     duplicate_object,
     empty_service,
@@ -41,6 +42,7 @@ RULES: tuple[Rule, ...] = (
     startup_cycle.check,
     wait_without_rights.check,
     host_port_clash.check,
+    claimed_twice.check,
     no_ceph_cluster.check,
     invalid_option.check,
     literal_secret.check,

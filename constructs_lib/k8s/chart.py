@@ -60,6 +60,10 @@ class Chart:
     def labels_of(self, pod: Pod) -> Labels:
         return self.labels(pod.label or pod.key.replace("_", "-"))
 
+    def node_selector(self, spec: Workload, pod: Pod) -> Labels:
+        choices = (spec.node_selector, pod.nodes, self.defaults.nodes)
+        return dict(next(each for each in choices if each is not None))
+
     def add(self, key: str, target: Manifest, *, keep: bool = False) -> Manifest:
         """Add an object to a component, marked for or against pruning."""
         self._objects.setdefault(key, []).append(mark(target, self.defaults.cloud, keep=keep))
@@ -120,9 +124,6 @@ class Chart:
             return built | {"volumeMounts": [each.mount for each in mounts]}
 
         daemon = spec if isinstance(spec, Daemon) else Daemon()
-        nodes = next(
-            each for each in (spec.node_selector, pod.nodes, self.defaults.nodes) if each is not None
-        )
         fields = present(
             serviceAccountName=self.name_of(pod),
             automountServiceAccountToken=has_rights,
@@ -134,7 +135,7 @@ class Chart:
                 "runAsGroup": self.defaults.user,
                 "seccompProfile": {"type": "RuntimeDefault"},
             },
-            nodeSelector=dict(nodes),
+            nodeSelector=self.node_selector(spec, pod),
         )
         for part in parts:
             for name, value in part.pod.items():

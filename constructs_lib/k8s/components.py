@@ -5,9 +5,10 @@ from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta
 
+from constructs_lib.k8s.cron import cron_fields
 from constructs_lib.k8s.names import DnsName, Image, LabelKey, LabelValue, Word
 from constructs_lib.k8s.resources import Requirements
-from constructs_lib.spec.errors import Problem
+from constructs_lib.spec.errors import Problem, SpecError
 from constructs_lib.spec.struct import Spec, text
 
 Count = Annotated[int, Meta(ge=0, le=2**31 - 1)]
@@ -125,6 +126,13 @@ class CronJob(Workload):
 
     schedule: Schedule | None = None
     """When it runs, in UTC."""
+
+    def problems(self) -> Iterator[Problem]:
+        try:
+            if self.schedule and not self.schedule.startswith("@"):
+                cron_fields(self.schedule)
+        except SpecError as error:
+            yield from error.problems
 
 
 class Daemon(Workload):

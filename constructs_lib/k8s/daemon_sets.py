@@ -13,7 +13,7 @@ from constructs_lib.k8s.node_groups import affinities
 from constructs_lib.k8s.parts import Part, Pod, Script, as_json, host_path
 from constructs_lib.k8s.resources import Requirements
 from constructs_lib.k8s.types import Json, Labels
-from constructs_lib.spec.errors import within
+from constructs_lib.spec.errors import refuse, within
 
 
 class NodeOverride(NodeGroup):
@@ -48,8 +48,13 @@ def daemon_sets(
         placed = replace(own, parts=[*own.parts, Part(pod={"affinity": affinity} if affinity else {})])
         workloads.daemon_set(chart, spec, placed, name=full_name, selector=selector, strategy=strategy)
 
+    selected = chart.node_selector(spec, pod)
     add(spec, None, name + suffix, other_nodes, {})
     for index, (override, affinity) in enumerate(zip(overrides, nodes, strict=True)):
+        for key, value in override.labels.items():
+            if selected.get(key, value) != value:
+                message = f"the component runs only where this is `{selected[key]}`"
+                raise refuse(message, pod.key, "overrides", index, "labels", key)
         with within(pod.key, "overrides", index, "resources"):
             needs = resources.merged(resources.merged({}, spec.resources), override.resources)
         own = replace(spec, image=override.image or spec.image, resources=needs)

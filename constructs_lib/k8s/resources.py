@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from typing import Annotated, TypedDict
+from typing import Annotated, TypedDict, cast
 
 import msgspec
 
@@ -15,6 +15,8 @@ _QUANTITY = r"(\d+\.?\d*|\.\d+)(m|k|[MGTPE]|[KMGTPE]i)?"
 _UNITS = {None: 1, "m": 0.001, "k": 1000} | {
     unit + i: base**power for power, unit in enumerate("KMGTPE", 1) for i, base in (("", 1000), ("i", 1024))
 }
+
+MEGABYTE = 10**6
 
 Size = Annotated[str, text(_QUANTITY, "a quantity, such as `250m` or `2Gi`")]
 Quantity = Size | Annotated[int, msgspec.Meta(ge=0)] | Annotated[float, msgspec.Meta(ge=0)]
@@ -46,6 +48,13 @@ def merged(current: Json, wanted: Requirements) -> Json:
     limits = current.get("limits", {}) | {
         name: str(value) for name, value in wanted.get("limits", {}).items()
     }
+    for field, quantities in wanted.items():
+        for name, value in cast(Mapping[str, str], quantities).items():
+            if name in ("memory", "ephemeral-storage") and 0 < amount(value) < MEGABYTE:
+                raise refuse(f"`{value}` is under a megabyte; add a unit, as in `512Mi`", field, name)
+            if "/" in name or name.startswith("hugepages-"):
+                # Kubernetes wants the request and the limit of these to be equal.
+                requests[name], limits[name] = asked.get(name, str(value)), str(value)
     for name, limit in limits.items():
         if name in requests and amount(requests[name]) > amount(limit):
             if name in asked:

@@ -6,7 +6,7 @@ from constructs_lib.k8s.chart import Chart
 from constructs_lib.k8s.names import DnsName
 from constructs_lib.k8s.objects import manifest, present
 from constructs_lib.k8s.parts import Part, volume
-from constructs_lib.k8s.resources import Size
+from constructs_lib.k8s.resources import MEGABYTE, Size, amount
 from constructs_lib.spec.errors import Problem
 from constructs_lib.spec.struct import Spec
 
@@ -22,6 +22,8 @@ class Storage(Spec):
     """A PersistentVolumeClaim of your own, in place of the chart's."""
 
     def problems(self) -> Iterator[Problem]:
+        if self.size and amount(self.size) < MEGABYTE:
+            yield Problem(("size",), f"`{self.size}` is under a megabyte; add a unit, as in `10Gi`")
         if self.claim and (self.size or self.storage_class):
             yield Problem(("claim",), "contradicts `size` and `storage_class`, which are for a new claim")
 

@@ -23,9 +23,13 @@ def rollout_fields(kind: str, spec: Daemon, default: str) -> Json:
             raise refuse(f"has no effect on this {kind}, whose strategy is `{name}`", "rollout", field)
     if rolling and all(value in _ZERO for value in rolling.values()):
         raise refuse("no pod could ever be replaced; allow a missing pod, or an extra one", "rollout")
+    # Kubernetes' default deadline is ten minutes, and must be the longer of the two.
+    waits = kind == "Deployment" and rollout.min_ready_seconds
+    deadline = min(waits + 600, 2**31 - 1) if waits else None
     return present(
         revisionHistoryLimit=spec.revision_history,
         minReadySeconds=rollout.min_ready_seconds,
+        progressDeadlineSeconds=deadline,
         **{
             "strategy" if kind == "Deployment" else "updateStrategy": present(
                 type=name, rollingUpdate=rolling

@@ -92,6 +92,8 @@ def no_match(mixin: Mixin, items: Sequence[Item]) -> SpecError:
             )
     kinds = sorted({item.manifest["kind"] for item in items})
     among = (
-        f"among objects of the kinds {', '.join(kinds)}" if kinds else "since there are no objects here yet"
+        f"among objects of the kinds {', '.join(kinds)}"
+        if kinds
+        else "since there is no object here: the app is still empty, or the component is off"
     )
     return refuse(f"{mixin!r} matches nothing {among}")

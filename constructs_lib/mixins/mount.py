@@ -25,6 +25,8 @@ class Mount(ContainerMixin):
     """By default true, except for `claim` and `volume`."""
 
     def problems(self) -> Iterator[Problem]:
+        if self.sub_path and (self.sub_path.startswith("/") or ".." in self.sub_path.split("/")):
+            yield Problem(("sub_path",), "must be a relative path with no `..`")
         if len(self._sources()) != 1:
             yield Problem((), "give exactly one of `config_map`, `secret`, `claim`, `host_path` and `volume`")
 

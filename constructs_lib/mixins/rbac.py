@@ -9,6 +9,7 @@ from constructs_lib.k8s.objects import KEEP, is_kept
 from constructs_lib.k8s.pods import pod_template
 from constructs_lib.k8s.types import Manifest
 from constructs_lib.mixins.mixin import PodMixin, Siblings
+from constructs_lib.model.rights import Request
 from constructs_lib.spec.errors import Problem, refuse
 from constructs_lib.spec.struct import text
 
@@ -30,7 +31,7 @@ class Rbac(PodMixin):
     resources: Annotated[list[Resource], Meta(min_length=1)]
     """As kubectl names them: `pods`, `deployments`, `pods/log`, `cephclusters.ceph.rook.io`."""
     verbs: Annotated[list[rbac.Verb], Meta(min_length=1)]
-    api_groups: list[str] = []
+    api_groups: list[Annotated[str, text(r"(?!v\d)[-a-z0-9.*]*", "an API group, with no version")]] = []
     """By default each resource's own."""
     resource_names: list[str] = []
     """Only the objects of these names."""
@@ -39,6 +40,11 @@ class Rbac(PodMixin):
 
     def problems(self) -> Iterator[Problem]:
         for index, resource in enumerate(self.resources):
+            try:
+                if not self.api_groups:
+                    Request.of("get", resource, "", "")
+            except ValueError as error:
+                yield Problem(("resources", index), str(error))
             if self.api_groups and "." in resource:
                 yield Problem(("resources", index), f"`{resource}` names its group, and so does `api_groups`")
             if (

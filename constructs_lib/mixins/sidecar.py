@@ -1,5 +1,5 @@
 from collections.abc import Mapping
-from typing import Any
+from typing import Annotated, Any
 
 from constructs_lib.k8s.containers import RESTRICTED
 from constructs_lib.k8s.names import DnsLabel, Image, Port
@@ -11,6 +11,7 @@ from constructs_lib.k8s.types import PodSpec
 from constructs_lib.mixins.env import Variables
 from constructs_lib.mixins.mixin import PodMixin
 from constructs_lib.spec.errors import refuse
+from constructs_lib.spec.struct import text
 
 
 class Sidecar(PodMixin):
@@ -24,7 +25,9 @@ class Sidecar(PodMixin):
     command: list[str] = []
     args: list[str] = []
     env: Variables = {}
-    ports: Mapping[DnsLabel, Port] = {}
+    ports: Mapping[
+        Annotated[str, text("[a-z]([-a-z0-9]*[a-z0-9])?", "a name of up to 15 characters", 15)], Port
+    ] = {}
     resources: Requirements = {}
 
     def edit_pod(self, pod: PodSpec) -> None:

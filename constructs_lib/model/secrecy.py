@@ -3,7 +3,7 @@
 import re
 
 _WORDS = (
-    r"passw|passphrase|pwd|secret|token|credential|cookie|kek|salt|[_.-]pass\b|[_.-]keys?\b|^(?:pass|key)$"
+    r"pas+w|passphrase|pwd|secret|token|credential|cookie|kek|salt|[_.-]pass\b|[_.-]keys?\b|^(?:pass|key)$"
 )
 _NAME = re.compile(_WORDS, re.IGNORECASE)
 _INSIDE = re.compile(

@@ -10,6 +10,7 @@ from constructs_lib.k8s.parts import Field
 from constructs_lib.openstack.catalogue import lookup, sections
 from constructs_lib.openstack.scripts.oslo_text import Unwritable, written
 from constructs_lib.spec.errors import FieldPath, Problem, SpecError, refuse
+from constructs_lib.spec.passwords import REFUSAL, holds_password
 from constructs_lib.spec.struct import Spec, text
 
 Scalar = str | bool | int | float
@@ -119,6 +120,10 @@ def _lines(service: str, section: str, name: str, value: Value) -> list[str]:
     assert isinstance(value, Sequence | Mapping)
     kind = option.kind if (option := lookup(service, section, name)) else None
     if isinstance(value, Mapping):
+        if section == service and kind is None:
+            raise Unwritable(f"`conf` holds sections; leave out OpenStack-Helm's level `{service}:`")
+        if kind not in ("dict", "multi", None):
+            raise Unwritable("this option takes no mapping, other than `{secret: NAME}` or `{raw: TEXT}`")
         if kind != "dict":
             return [written(_text(value))]
         value = [f"{key}:{_text(item)}" for key, item in value.items()]
@@ -140,11 +145,15 @@ _JSON = json.JSONEncoder(ensure_ascii=False)
 
 
 def _text(value: object) -> str:
+    if isinstance(value, Mapping):
+        # PCI ids are hexadecimal text, even those that look like numbers.
+        value = {
+            key: str(item) if key in ("vendor_id", "product_id") else item for key, item in value.items()
+        }
     return value if isinstance(value, str) else _JSON.encode(value)
 
 
 _SECRET_NAME = re.compile(r"(^|_)(password|passwd|passphrase|secret|secret_key|api_?key|api_token|kek)$")
-_URL_WITH_PASSWORD = re.compile(r"://[^/\s:@]*:[^\s]+@|[?&;]password=")
 _REFERENCE = re.compile(r"\$[\w.]+|\$\{[\w.]+\}")
 
 
@@ -177,7 +186,7 @@ def section_problems(
 
 
 def literal_secret(path: FieldPath) -> Problem:
-    return Problem(path, "a password cannot be written here; name a Secret: `{secret: NAME, key: KEY}`")
+    return Problem(path, REFUSAL)
 
 
 def is_literal_secret(service: str, section: str, name: str, value: Value) -> bool:
@@ -188,7 +197,7 @@ def is_literal_secret(service: str, section: str, name: str, value: Value) -> bo
     shown = str(value)
     if "://" in shown and not name.endswith("password"):
         # oslo marks URLs as secret because they may hold a password. One that holds none is harmless.
-        return bool(_URL_WITH_PASSWORD.search(shown))
+        return holds_password(shown)
     option = lookup(service, section, name)
     if option and (option.secret or option.kind != "string"):
         return option.secret

@@ -34,6 +34,8 @@ def database(
     for unknown in sorted(account.names.keys() - names.keys()):
         raise refuse(not_among(unknown, names, "database"), "database", "names", unknown)
     user, host = account.user or service.name, server.hosts[0]
+    if user == server.admin_user:
+        raise refuse(f"`{user}` is the server's admin, whose password would be replaced", "database", "user")
     password = service.credential(account.password, "database-password")
     running = server.waits
     settings = {

@@ -14,6 +14,26 @@ from constructs_lib.spec.struct import Spec
 GATEWAY_API = "gateway.networking.k8s.io/v1"
 DEFAULT_TLS = Tls(secret="openstack-public-tls")
 
+PublicName = Literal[
+    "aodh",
+    "barbican",
+    "cinder",
+    "cloudformation",
+    "glance",
+    "gnocchi",
+    "heat",
+    "horizon",
+    "ironic",
+    "keystone",
+    "neutron",
+    "nova",
+    "novncproxy",
+    "placement",
+    "radosgw",
+    "serialproxy",
+    "spiceproxy",
+]
+
 
 class GatewayRef(Spec):
     """The Gateway to which routes attach: by default that of the `gateway` chart."""
@@ -34,12 +54,18 @@ class Edge(Spec):
     """With `http`, passwords and tokens cross the network in the clear."""
     tls: Tls | None = None
     """The Ingresses' certificates: by default the Secret `openstack-public-tls`."""
-    hosts: Mapping[DnsLabel, DnsName | None] = {}
+    hosts: Mapping[PublicName, DnsName | None] = {}
     """Names for `<name>.<domain>`, such as `horizon: dashboard.example.org`. Null keeps an API private."""
     annotations: Mapping[LabelKey, str] = {}
     """For each Ingress or HTTPRoute."""
 
     def problems(self) -> Iterator[Problem]:
+        owners: dict[str, str] = {}
+        for name, host in self.hosts.items():
+            if host and host.replace(".", "").isdigit():
+                yield Problem(("hosts", name), "must be a DNS name, not an address")
+            if host and owners.setdefault(host, name) != name:
+                yield Problem(("hosts", name), f"`{host}` is already the name of {owners[host]}")
         if self.gateway and self.ingress_class:
             yield Problem(("ingress_class",), "contradicts `gateway`; give one of the two")
         if self.gateway and self.tls:

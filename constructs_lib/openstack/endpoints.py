@@ -7,15 +7,15 @@ from constructs_lib.k8s.components import Exposure
 from constructs_lib.k8s.parts import Part, Pod, ServiceWait
 from constructs_lib.k8s.workloads import service
 from constructs_lib.openstack.cloud import Cloud
-from constructs_lib.openstack.edge import route
+from constructs_lib.openstack.edge import PublicName, route
 
 
 class Endpoint(NamedTuple):
     service: str
     """The Kubernetes Service."""
     port: int
-    public_name: str
-    """The first part of its public host name. Empty for an API that is never public."""
+    public_name: PublicName | None
+    """The first part of its public host name. None for an API that is never public."""
     path: str = ""
 
     def url(self, cloud: Cloud) -> str:
@@ -45,7 +45,7 @@ KEYSTONE = Endpoint("keystone-api", 5000, "keystone", "/v3")
 GLANCE = Endpoint("glance-api", 9292, "glance")
 PLACEMENT = Endpoint("placement-api", 8778, "placement")
 NOVA = Endpoint("nova-api", 8774, "nova", "/v2.1")
-NOVA_METADATA = Endpoint("nova-metadata", 8775, "")
+NOVA_METADATA = Endpoint("nova-metadata", 8775, None)
 NEUTRON = Endpoint("neutron-server", 9696, "neutron")
 CINDER = Endpoint("cinder-api", 8776, "cinder", "/v3")
 HEAT = Endpoint("heat-api", 8004, "heat", "/v1/%(project_id)s")

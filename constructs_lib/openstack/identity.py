@@ -12,6 +12,7 @@ from constructs_lib.openstack.conf import Section
 from constructs_lib.openstack.endpoints import KEYSTONE, Endpoint
 from constructs_lib.openstack.etc import Need
 from constructs_lib.openstack.service import Service
+from constructs_lib.spec.errors import refuse
 
 
 def auth_url(cloud: Cloud) -> str:
@@ -68,6 +69,9 @@ class Account:
     ) -> None:
         self._service, self._spec = service, spec
         self.user = spec.user or service.name
+        admin = service.cloud.keystone
+        if (self.user.lower(), spec.domain.lower()) == (admin.admin_user.lower(), admin.admin_domain.lower()):
+            raise refuse(f"`{self.user}` is the admin, whose password would be replaced", "keystone", "user")
         self.password = service.credential(spec.password, "keystone-password")
         settings = {
             "user": self.user,

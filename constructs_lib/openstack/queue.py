@@ -10,6 +10,7 @@ from constructs_lib.openstack.conf import Encoded, Section, late
 from constructs_lib.openstack.etc import Need
 from constructs_lib.openstack.servers import authority, queue_server
 from constructs_lib.openstack.service import Service
+from constructs_lib.spec.errors import refuse
 
 AUTHORITY_FILE = "queue-ca.crt"
 FORBIDDEN = "/"
@@ -20,6 +21,8 @@ def queue(service: Service[ServiceSpec], account: QueueUser, job: Job) -> Need:
     cloud, server = service.cloud, service.cloud.queue
     hosts, running, admin_user, admin_password = queue_server(cloud)
     user, vhost = account.user or service.name, account.vhost or service.name
+    if user == admin_user:
+        raise refuse(f"`{user}` is the server's admin, whose password would be replaced", "queue", "user")
     password = service.credential(account.password, "queue-password")
     settings = {
         "url": server.management_url

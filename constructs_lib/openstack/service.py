@@ -19,7 +19,7 @@ from constructs_lib.openstack.conf import Conf, Late, Layer, literal_secrets, me
 from constructs_lib.openstack.endpoints import Endpoint
 from constructs_lib.openstack.etc import Need, etc, key_of
 from constructs_lib.openstack.wsgi import uwsgi
-from constructs_lib.spec.errors import FieldPath, Problem, SpecError, within
+from constructs_lib.spec.errors import FieldPath, Problem, SpecError, refuse, within
 
 S_co = TypeVar("S_co", bound=ServiceSpec, covariant=True)
 
@@ -134,6 +134,13 @@ class Service(Generic[S_co]):
         }
         if spec.policy and serves_api:
             files["policy.yaml"] = as_json(spec.policy)
+        for path in spec.files:
+            if path in (self.conf_file, "late.json") or (
+                path in files and path in ("policy.yaml", logs.FILE)
+            ):
+                raise refuse("would replace what `conf`, `policy` or `logging` writes", "files", path)
+            if any(other.startswith(f"{path}/") for other in (*files, *spec.files)):
+                raise refuse("is also the folder of another file", "files", path)
         config_map = f"{name or self.chart.name_of(pod)}-config"
         result = etc(
             self.name,

@@ -118,6 +118,8 @@ def _mixin(value: dict[str, Any]) -> Mixin:
 
 def _object(value: dict[str, Any] | None, cloud: Cloud) -> Manifest:
     whole = read(dict[str, Any], value)
+    if "items" in whole and str(whole.get("kind")).endswith("List"):
+        raise refuse("is a list of objects; give each an entry of its own")
     own = ("data", "stringData") if whole.get("kind") in ("ConfigMap", "Secret") else ()
     head = read(
         _Head,

@@ -26,7 +26,7 @@ from typing import (
 
 import msgspec
 
-from constructs_lib.spec import scalars
+from constructs_lib.spec import passwords, scalars
 from constructs_lib.spec.errors import FieldPath, Problem, SpecError, nearest, not_among
 from constructs_lib.spec.source import Plain
 
@@ -124,7 +124,7 @@ def describe(hint: Any) -> str:
     if form == "record":
         return f"a mapping of {', '.join(fields_of(base)[0])}"
     if form != "scalar":
-        size = " that is not empty" if bounds and bounds.min_length else ""
+        size = " of one or more items" if bounds and bounds.min_length else ""
         return f"a {form}{size}" if form in ("mapping", "list") else "any value"
     if arguments:
         return "one of " + ", ".join(map(str, arguments))
@@ -159,10 +159,12 @@ class _Reader:
         members = shape(hint).arguments if shape(hint).form == "union" else (hint,)
         if any(getattr(each, "holds_secret", False) for each in members) and str not in members:
             # The value is probably the password itself, and errors end up in the logs of pipelines.
-            message = "a password cannot be written here; name a Secret: `{secret: NAME, key: KEY}`"
+            message = passwords.REFUSAL
         else:
             choices = [str(c) for m in members if shape(m).form == "scalar" for c in shape(m).arguments]
             shown = _short.repr(msgspec.to_builtins(value, enc_hook=str)) if value is not None else "nothing"
+            if passwords.holds_password(str(value)) or any("passw" in str(step) for step in path):
+                shown = "a value that may hold a password"
             hint_text = nearest(value, choices) if isinstance(value, str) else ""
             if "\\xa0" in shown:
                 hint_text = "; `\\xa0` is a no-break space, which YAML does not take for a space"
@@ -192,20 +194,32 @@ class _Reader:
             return [self.read(kind.arguments[0], item, (*path, at)) for at, item in enumerate(value)]
         if kind.form == "mapping" and isinstance(value, Mapping) and not empty:
             keys, items = kind.arguments
+            if shape(items).base is not Any:
+                self.refuse_passwords(value, path)
             return {
                 self.read(keys, key, (*path, str(key))): self.read(items, item, (*path, str(key)))
                 for key, item in value.items()
             }
         return self.wrong(hint, value, path)
 
+    def refuse_passwords(self, entries: Mapping[Any, Any], path: FieldPath) -> None:
+        for key, value in entries.items():
+            if passwords.is_password(key, value):
+                self.problems.append(Problem((*path, str(key)), passwords.REFUSAL))
+
     def data(self, kind: Shape, value: Any, path: FieldPath) -> Any:
         """Untyped JSON. `Any` is part of a manifest, and `object` is data for a service."""
         if isinstance(value, Mapping):
+            if kind.base is object:
+                self.refuse_passwords(value, path)
             return {
                 self.read(str, key, path): self.data(kind, item, (*path, key)) for key, item in value.items()
             }
         if isinstance(value, list | tuple):
             return [self.data(kind, item, (*path, at)) for at, item in enumerate(value)]
+        if type(value) is Plain and kind.base is object and value.lower() in ("yes", "no", "on", "off"):
+            message = f"`{value}` may be text or a switch; write true or false, or put it in quotes"
+            return self.problems.append(Problem(path, message))
         if type(value) is Plain:
             return scalars.kubernetes(value) if kind.base is Any else scalars.lossless(value)
         return self.read(_JSON_SCALAR, value, path)

@@ -18,9 +18,9 @@ def number(text: str) -> int | float | str:
 
 
 def lossless(text: str) -> object:
-    """A number or a boolean only if JSON writes it back as it was typed: `0154` and `1.10` stay text."""
-    if text in ("true", "false"):
-        return text == "true"
+    """A boolean, or a number if JSON writes it back as it was typed: `0154` and `1.10` stay text."""
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
     value = number(text)
     return value if str(value) == text else str(text)
 

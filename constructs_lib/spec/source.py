@@ -107,7 +107,9 @@ class _Composer:
 
     def alias(self, event: Any, depth: int) -> Any:
         if event.anchor not in self.anchors:
-            raise self.refuse(event, f"no complete anchor `&{event.anchor}` comes before this alias")
+            raise self.refuse(
+                event, "no complete anchor comes before this alias; quote text that starts with `*`"
+            )
         value, size, height = self.anchors[event.anchor]
         self.values += size
         self.aliased += size
@@ -118,9 +120,7 @@ class _Composer:
 
     def value(self, event: Any, depth: int) -> Any:
         if event.tag and event.tag.removeprefix("tag:yaml.org,2002:") not in ("str", "map", "seq"):
-            raise self.refuse(
-                event, f"the tag `{event.tag}` is not supported; quote text that starts with `!`"
-            )
+            raise self.refuse(event, "tags are not supported; quote text that starts with `!`")
         if type(event) is yaml.ScalarEvent:
             # Long text counts as several values, since each alias copies it into the output.
             self.values += 1 + len(event.value) // 64

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from constructs_lib.checks.rule import some
+from constructs_lib.k8s.names import HOSTNAME
 from constructs_lib.k8s.objects import is_kept
 from constructs_lib.model.workload import Workload
 from synth.diff.fields import differences
@@ -28,6 +29,7 @@ _KEY = "what the old key encrypted can no longer be read"
 OPTIONS = {
     **dict.fromkeys(("rbd_pool", "rbd_store_pool", "images_rbd_pool", "backup_ceph_pool"), _PLACE),
     **dict.fromkeys(("volume_group", "filesystem_store_datadir", "instances_path", "images_type"), _PLACE),
+    **dict.fromkeys(("nas_host", "nas_share_path", "backup_share"), _PLACE),
     **dict.fromkeys(("host", "backend_host", "cluster"), _OWNER),
     **dict.fromkeys(("kek", "auth_encryption_key"), _KEY),
 }
@@ -55,13 +57,19 @@ def risks(comparison: Comparison) -> Iterator[Entry]:
         for what, version in _versions(each):
             versions[each.namespace, each.chart, what].add(version)
     charts = {each.chart for each in comparison.old.workloads.values()}
+    yield from _databases(comparison)
     for pair in comparison.pairs:
         ref, old, new, was, now = pair
         lines = [*_removal(pair)] if not new else [*_rook(pair)] if old else []
         if ref.kind == "Secret" and _KEYS.search(ref.name) and comparison.config.get(ref):
             lines.append(f"its keys change: {_KEY}")
         if was and now:
-            lines += (*_osd(was, now), *_volumes(was, now), *_options(comparison, was, now))
+            lines += (
+                *_osd(was, now),
+                *_volumes(was, now),
+                *_host_data(was, now),
+                *_options(comparison, was, now),
+            )
         for what, version in _versions(now) if now else ():
             if now and (before := versions.get((ref.namespace, now.chart, what))) and version not in before:
                 lines.append(
@@ -71,6 +79,26 @@ def risks(comparison: Comparison) -> Iterator[Entry]:
             lines.append("is new, and deletes database rows for good")
         if lines:
             yield Entry(ref, [f"! {line}" for line in dict.fromkeys(lines)])
+
+
+def _databases(comparison: Comparison) -> Iterator[Entry]:
+    """Their URLs are hidden from the config's lines, so this goes by the Jobs that create them."""
+    before = {(each.namespace, each.name): each for each in comparison.old.workloads.values()}
+    for ref, now in comparison.new.workloads.items():
+        if ref.kind == "Job" and (was := before.get((ref.namespace, now.name))) and "user" in was.settings:
+            old, new = (
+                {f"{name} on {job.settings.get('host')}" for name in job.settings.get("databases", ())}
+                for job in (was, now)
+            )
+            if old - new:
+                yield Entry(ref, [f"! leaves the database {some(sorted(old - new))}: {_PLACE}"])
+
+
+def _host_data(was: Workload, now: Workload) -> Iterator[str]:
+    """A Deployment that is tied to one host is so for the disks there."""
+    old, new = (each.pod.get("nodeSelector", {}).get(HOSTNAME) or each.placement.hosts for each in (was, now))
+    if was.kind == "Deployment" and old and old != new and "volume_group" in str(was.conf):
+        yield f"leaves the host of its volume group: {_PLACE}"
 
 
 def _is_osd(workload: Workload) -> bool:

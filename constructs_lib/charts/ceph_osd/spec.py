@@ -1,7 +1,7 @@
 """The settings of the ceph-osd chart."""
 
 import ipaddress
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -39,7 +39,7 @@ class OsdGroup(Spec):
     name: Word
     hosts: Annotated[list[Word], Meta(min_length=1)]
     """Values of the label `kubernetes.io/hostname`. Taking a host out stops its OSDs at once."""
-    devices: Annotated[list[Device | Disk], Meta(min_length=1)]
+    devices: Annotated[Sequence[Device | Disk], Meta(min_length=1)]
     """Each is activated if it holds an OSD of this cluster, and formatted if it is blank."""
     rack: Word | None = None
     """The CRUSH rack of a new host."""

@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 from constructs_lib.charts.keystone.spec import KeystoneSpec
+from constructs_lib.k8s.cron import cron_fields
 from constructs_lib.openstack.conf import Layer, merge
 from constructs_lib.spec.errors import refuse
 
@@ -44,21 +45,6 @@ def _shortest_interval(schedule: str) -> int:
     """In seconds. It takes every day to match, which can only keep more keys than are needed."""
     if schedule.startswith("@"):
         return 3600 if schedule == "@hourly" else DAY
-    minutes, hours = schedule.split()[:2]
-    times = sorted(
-        {3600 * hour + 60 * minute for hour in _values(hours, 23) for minute in _values(minutes, 59)}
-    )
+    minutes, hours, *_ = cron_fields(schedule)
+    times = sorted({3600 * hour + 60 * minute for hour in hours for minute in minutes})
     return min(later - earlier for earlier, later in pairwise([*times, times[0] + DAY]))
-
-
-def _values(field: str, most: int) -> list[int]:
-    values: list[int] = []
-    for item in field.split(","):
-        found = re.fullmatch(r"(?:[*?]|([0-9]+)(?:-([0-9]+))?)(?:/0*([1-9][0-9]*))?", item)
-        first, last, step = found.groups() if found else (None, None, None)
-        start = int(first or 0)
-        end = int(last) if last else start if first and not step else most
-        if not found or not start <= end <= most:
-            raise refuse(f"`{item}` is not a cron field from 0 to {most}", "fernet_rotate", "schedule")
-        values += range(start, end + 1, int(step or 1))
-    return values

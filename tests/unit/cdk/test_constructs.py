@@ -44,7 +44,7 @@ def synthesized(app):
 
 
 def deployment(component):
-    return next(each for each in component.api_objects if each.kind == "Deployment")
+    return cdk8s.ApiObject.of(component)
 
 
 @pytest.mark.parametrize("chart", CHARTS)
@@ -247,3 +247,20 @@ def test_without_node_the_error_says_so():
 def test_every_export_loads():
     assert all(getattr(constructs_lib, name) for name in constructs_lib.__all__)
     assert (Path(constructs_lib.__file__).parent / "py.typed").exists()
+
+
+def test_the_namespaces_file_comes_first_whatever_depends_on_what(tmp_path):
+    app = App(outdir=str(tmp_path))
+    mine = cdk8s.Chart(app, "mine")
+    cdk8s.ApiObject(mine, "x", api_version="v1", kind="ConfigMap")
+    mine.add_dependency(constructs_lib.Memcached(app, "memcached"))
+    app.synth()
+    assert min(tmp_path.iterdir()).name == "0000-0-namespaces.k8s.yaml"
+
+
+def test_a_forgotten_cloud_is_an_error():
+    app = App()
+    constructs_lib.Memcached(app, "memcached", cloud=Cloud(region="paris"))
+    constructs_lib.KubernetesScheduler(app, "scheduler")
+    with pytest.raises(SpecError, match="`nova` in its namespace has none"):
+        Nova(app, "nova")

@@ -90,7 +90,7 @@ def test_only(only, names):
     ("bad", "message"),
     [
         (mixin("rbac", resources=["pods"], verbs=["lsit"]), r"verbs\[0\]: .*did you mean `list`"),
-        (mixin("rbac", resources=[], verbs=["get"]), "not empty"),
+        (mixin("rbac", resources=[], verbs=["get"]), "one or more"),
         (mixin("rbac", resources=["nodes"], verbs=["get"]), "needs `cluster: true`"),
         (mixin("toleration"), "`key` is missing"),
         (mixin("toleration", key="a", value="b", operator="Exists"), "contradicts"),

@@ -5,6 +5,7 @@ from constructs_lib.charts.ironic.spec import CleaningNetwork, IronicSpec
 from constructs_lib.k8s.chart import Rendered
 from constructs_lib.k8s.objects import present
 from constructs_lib.openstack.cloud import Cloud
+from constructs_lib.openstack.conf import Section
 from constructs_lib.openstack.database import database
 from constructs_lib.openstack.endpoints import IRONIC, NEUTRON
 from constructs_lib.openstack.etc import Need
@@ -16,7 +17,12 @@ from constructs_lib.openstack.smoke import smoke_test
 
 
 def render(spec: IronicSpec, cloud: Cloud) -> Rendered:
-    ironic = Service("ironic", spec, cloud)
+    # Without these, nova and neutron see only the nodes that their own project owns, which is none.
+    services: Section = {
+        "rbac_service_role_elevated_access": True,
+        "rbac_service_project_name": spec.keystone.project,
+    }
+    ironic = Service("ironic", spec, cloud, {"DEFAULT": services})
     db = database(ironic, spec.database, spec.db_init, {"database": "ironic"})
     mq = queue(ironic, spec.queue, spec.rabbit_init)
     account = Account(ironic, spec.keystone, spec.ks_user)

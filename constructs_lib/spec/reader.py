@@ -226,7 +226,12 @@ class _Reader:
 
     def union(self, kind: Shape, value: Any, path: FieldPath) -> Any:
         members = [shape(each) for each in kind.arguments]
-        if isinstance(value, list | tuple):
+        if members[-1].form == "any":
+            is_mapping = isinstance(value, Mapping | msgspec.Struct)
+            fitting = [
+                each for each in members if each.form == "any" or (is_mapping and _fits(each.base, value))
+            ]
+        elif isinstance(value, list | tuple):
             fitting = [each for each in members if each.form == "list"]
         elif isinstance(value, Mapping | msgspec.Struct):
             records = [each for each in members if each.form == "record"]

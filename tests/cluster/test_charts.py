@@ -1,4 +1,4 @@
-"""Every chart on the real API server: validation, Pod Security, rights, and applying over an earlier output."""
+"""Every chart on the real API server: validation, Pod Security, rights, and applying a second time."""
 
 import re
 from pathlib import Path

@@ -34,7 +34,7 @@ class Deployed:
         self.kube.apply(dump(wanted))
 
     def pods(self, selector=""):
-        """Those that are running or waiting. No kubelet confirms that the others have stopped, so this does."""
+        """Those that run or wait. No kubelet confirms that the others have stopped, so this does."""
         pods = self.kube.list("Pod", self.namespace, selector)
         for each in pods:
             if "deletionTimestamp" in each["metadata"]:

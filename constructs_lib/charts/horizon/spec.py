@@ -1,16 +1,16 @@
 """The settings of horizon."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import Annotated
 
 from constructs_lib.k8s.components import SecretRef
 from constructs_lib.openstack.components import Api, ServiceSpec
-from constructs_lib.openstack.conf import Scalar, is_literal_secret, literal_secret
+from constructs_lib.openstack.conf import is_literal_secret, literal_secret
 from constructs_lib.spec.errors import FieldPath, Problem
 from constructs_lib.spec.struct import text
 
 SettingName = Annotated[str, text(r"[A-Z][A-Z0-9_]*", "the name of a setting, in capitals")]
-Setting = Scalar | SecretRef | Sequence[object] | Mapping[str, object] | None
+Setting = SecretRef | object
 
 
 class HorizonSpec(ServiceSpec):

@@ -80,7 +80,7 @@ def test_without_gnocchi_nothing_waits_for_it():
     [
         ({"pipelines": {"a": {"publishers": ["gnochi://"]}}}, "did you mean `gnocchi`"),
         ({"pipelines": {"a": {"publishers": ["http://me:hunter2@host"]}}}, r"publishers\[0\]: a password"),
-        ({"pipelines": {"a": {"publishers": []}}}, "not empty"),
+        ({"pipelines": {"a": {"publishers": []}}}, "one or more"),
         ({"pipelines": {"a": {"match": ["cpu", "!disk.*"]}}}, "`cpu` cannot stand beside"),
         ({"polling": {"a": {"meters": ["*", "cpu"]}}}, "`cpu` cannot stand beside"),
         ({"central": {"replicas": 2}}, "would each poll everything"),

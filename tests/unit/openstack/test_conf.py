@@ -78,7 +78,8 @@ def test_scalars_of_a_site_reach_the_service_as_typed(tmp_path):
           nova:
             conf:
               DEFAULT: {state_path: null}
-              vendor: {mode: 0644, version: 1.10, answer: no, time: 12:30, big: 1e3, date: 2026-01-02, empty: ""}
+              vendor: {mode: 0644, version: 1.10, answer: no, time: 12:30,
+                       big: 1e3, date: 2026-01-02, empty: ""}
               pci: {device_spec: [{vendor_id: "8086", product_id: 0154, count: 2, trusted: true}]}
         """
     )

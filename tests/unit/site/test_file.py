@@ -145,8 +145,10 @@ def test_bad_input(synth, content, message):
 def test_a_sites_own_objects(synth):
     *_, config, kind = synth(
         f"{SITE}objects:\n"
-        "  - {apiVersion: v1, kind: ConfigMap, metadata: {name: a, labels: {v: 1.10}}, data: {port: 80, on: yes}}\n"
-        "  - {apiVersion: x.example/v1, kind: Thing, metadata: {name: b}, spec: {mode: 0644, open: True, n: 3}}\n"
+        "  - {apiVersion: v1, kind: ConfigMap, metadata: {name: a, labels: {v: 1.10}},\n"
+        "     data: {port: 80, on: yes}}\n"
+        "  - {apiVersion: x.example/v1, kind: Thing, metadata: {name: b},\n"
+        "     spec: {mode: 0644, open: True, n: 3}}\n"
     )
     assert (config["metadata"]["namespace"], config["metadata"]["labels"]["v"]) == ("openstack", "1.10")
     assert config["data"] == {"port": "80", "on": "yes"}
@@ -200,8 +202,8 @@ def places(value, path=()):
 
 
 ODD = st.sampled_from(
-    [None, True, -1, 0, 2**70, 1.5, "", " ", "a\nb", "$x", "A_b", "x" * 300, "::", "/", [], [None], [[]], ["x", "x"], {},
-     {"x": None}, {"secret": "s"}, {"raw": "$"}, [{}], {"x": {"y": [{}]}}]
+    [None, True, -1, 0, 2**70, 1.5, "", " ", "a\nb", "$x", "A_b", "x" * 300, "::", "/",
+     [], [None], [[]], ["x", "x"], {}, {"x": None}, {"secret": "s"}, {"raw": "$"}, [{}], {"x": {"y": [{}]}}]
 )  # fmt: skip
 MIXINS = [
     {"type": "rbac", "resources": ["pods"], "verbs": ["get"]},

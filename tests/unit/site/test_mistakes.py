@@ -73,7 +73,8 @@ def test_refused_without_showing_a_password(synth, text, message):
 
 def test_what_kubernetes_and_nova_want_is_filled_in(synth):
     manifests = synth(
-        "charts: {nova: {conf: {pci: {alias: {vendor_id: 8086}}}, cell_setup: {schedule: 0 0 * JAN mon-fri},\n"
+        "charts: {nova: {conf: {pci: {alias: {vendor_id: 8086}}},\n"
+        "  cell_setup: {schedule: 0 0 * JAN mon-fri},\n"
         "  api: {rollout: {min_ready_seconds: 700}, resources: {requests: {example.org/card: 1}}}}}"
     )
     api = manifests.workload("nova-api-osapi")
@@ -99,3 +100,9 @@ def test_diff_stops_a_pipeline_when_data_is_left_behind(tmp_path, old, new):
     for name, charts in (("old", old), ("new", new)):
         (tmp_path / name).write_text(json.dumps({"charts": charts}))
     assert run(["diff", str(tmp_path / "old"), str(tmp_path / "new")]) == 3
+
+
+def test_horizons_switches_and_numbers_are_not_text(synth):
+    site = "charts: {horizon: {settings: {DEBUG: False, SESSION_TIMEOUT: 60, MODE: 'off', KEY: {secret: a}}}}"
+    lines = synth(site).workload("horizon").files["/opt/config/local_settings"].splitlines()
+    assert lines[-3:] == ["DEBUG = False", "SESSION_TIMEOUT = 60", "MODE = 'off'"]

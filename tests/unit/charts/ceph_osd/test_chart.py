@@ -177,7 +177,7 @@ def test_a_groups_options_win_and_null_removes_one():
         ({"groups": [HDD | {"devices": [{"path": "/dev/sdb", "db": "/dev/sdb"}]}]}, "already listed"),
         ({"groups": [HDD | {"devices": ["/dev/../etc/passwd"]}]}, "devices[0]: expected a device's path"),
         ({"groups": [HDD | {"devices": ["/dev/sd*"]}]}, "devices[0]: expected a device's path"),
-        ({"groups": [HDD | {"hosts": []}]}, "hosts: expected a list that is not empty"),
+        ({"groups": [HDD | {"hosts": []}]}, "hosts: expected a list of one or more"),
         ({"groups": [HDD | {"crush_location": {"datacentre": "x"}}]}, "did you mean `datacenter`"),
     ],
 )

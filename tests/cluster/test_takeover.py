@@ -144,5 +144,6 @@ def test_openstack_helm_is_taken_over_in_place_and_given_back(kube, tmp_path):
             kube, tmp_path, f"helm install -n openstack {name} {chart} --no-hooks -f given.yaml {flags}", ""
         )
     deleted, left = there_and_back(kube, tmp_path, UPSTREAM)
-    assert [name.rpartition("-")[0] for name in deleted] == ["nova-compute-cmp-1"]
+    # With overrides, upstream's default DaemonSet has a hash in its name too.
+    assert {name.rpartition("-")[0] for name in deleted} == {"nova-compute-cmp-1", "nova-compute-default"}
     assert left == {"ovn-ovsdb-nb", "ovn-ovsdb-sb", "ovn-northd", "gnocchi-resources-cleaner"}

@@ -159,6 +159,7 @@ def libvirt(release: Release) -> None:
                     release.put((*place, field, key.name), value if key.is_set else None, key)
         conf.at("dynamic_options.libvirt").skip("libvirtd listens by TLS alone, with certificates of its own")
 
+    release.put("authority", "libvirt-authority")
     files(("libvirt",), release.at("conf"))
     _overrides(release, "libvirt", files)
     storage.hypervisor_key(release)

@@ -275,7 +275,9 @@ NOTES = {
         "live migration uses TLS, so take libvirt over too, and migrate nothing until both are done",
     ],
     "neutron": [_ADDRESS, "L3 agents restart only when you delete their pods"],
-    "libvirt": ["it accepts only TLS, under a new authority that a Job generates; take nova over too"],
+    "libvirt": [
+        "it accepts only TLS, under the authority in the Secret `libvirt-authority`; take nova over too"
+    ],
     "ovn": [_ADDRESS, "the databases and northd stay as they are; only the controllers are taken over"],
     "horizon": ["logins move to an encrypted cache, so everyone logs in again"],
     "gnocchi": ["the chart needs gnocchi 4.7, and upstream's default images are 3.0"],

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from constructs_lib.checks.rule import some
@@ -176,9 +176,8 @@ def _options(comparison: Comparison, was: Workload, now: Workload) -> Iterator[s
         return
     for section in (each for each in was.conf if each in now.conf):
         old, new = was.conf[section], now.conf[section]
-        if gone := _items(str(old.get("enabled_backends", ""))) - _items(
-            str(new.get("enabled_backends", ""))
-        ):
+        # A backend that another pod of the chart serves has only moved.
+        if (gone := _backends(old) - _backends(new)) and (gone := gone - _served(comparison, now.chart)):
             yield f"the backend {some(sorted(gone))} is removed: {_PLACE}"
         for name, risk in OPTIONS.items():
             before, after = (str(side.get(name, "")) for side in (old, new))
@@ -189,8 +188,13 @@ def _options(comparison: Comparison, was: Workload, now: Workload) -> Iterator[s
                 yield f"[{section}] {name} changes: {risk}"
 
 
-def _items(value: str) -> set[str]:
-    return {item.strip() for item in value.split(",")} - {""}
+def _backends(options: Mapping[str, object]) -> set[str]:
+    return {item.strip() for item in str(options.get("enabled_backends", "")).split(",")} - {""}
+
+
+def _served(comparison: Comparison, chart: str) -> set[str]:
+    own = [each.conf for each in comparison.new.workloads.values() if each.chart == chart]
+    return {name for conf in own if "DEFAULT" in conf for name in _backends(conf["DEFAULT"])}
 
 
 def _rook(pair: Pair) -> Iterator[str]:

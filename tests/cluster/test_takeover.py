@@ -4,10 +4,12 @@ import os
 import re
 import subprocess
 import sys
+from base64 import b64decode
 from pathlib import Path
 
 import pytest
 
+from constructs_lib.k8s.scripts.authority import signed
 from constructs_lib.testing.sources import read
 from tests.cluster.control_plane import ControlPlane
 
@@ -97,6 +99,8 @@ def there_and_back(kube, folder, releases):
         if name in before:
             assert live[name]["metadata"]["uid"] == before[name]["metadata"]["uid"]
     assert kept.items() <= data(kube).items()
+    authority = {key: b64decode(value) for key, value in data(kube)["libvirt-authority"][1].items()}
+    assert signed(authority["tls.crt"], authority["tls.key"], "host", ["host"], ["192.0.2.1"])
     assert served.items() <= addresses(kube).items()
     assert shell(kube, folder, "helm list -n openstack -q", releases) == ""
     for service in kube.list("Service", "openstack"):

@@ -11,7 +11,7 @@ OPENSTACK_PYTHON := python=3.12.15
 BIN := .venv/bin
 export PATH := $(CURDIR)/.venv/bin:$(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: synth test lint test-live live-cloud live-rest setup setup-live
+.PHONY: synth test lint test-live live-openstack live-services live-rest setup setup-live
 
 synth: .tools/cdk8s.done
 	.tools/bin/cdk8s synth --no-check-upgrade --output dist
@@ -25,17 +25,15 @@ lint: .venv/done
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Two halves at once, each in namespaces of its own: Ceph's tests mostly wait for its timers.
-CLOUD_TESTS := tests/live/openstack tests/live/services
-
+# Two groups at a time, each in namespaces of its own: Ceph's tests mostly wait for its timers.
 test-live: setup-live
-	$(MAKE) --jobs=2 --output-sync --keep-going live-cloud live-rest
+	$(MAKE) --jobs=2 --output-sync --keep-going live-openstack live-rest live-services
 
-live-cloud:
-	$(BIN)/pytest $(CLOUD_TESTS) $(PYTEST_ARGS)
+live-openstack live-services: live-%:
+	$(BIN)/pytest tests/live/$* $(PYTEST_ARGS)
 
 live-rest:
-	$(BIN)/pytest tests/live $(addprefix --ignore=,$(CLOUD_TESTS)) $(PYTEST_ARGS)
+	$(BIN)/pytest tests/live --ignore=tests/live/openstack --ignore=tests/live/services $(PYTEST_ARGS)
 
 setup: .tools/cdk8s.done .tools/schemas.done .tools/newest-python.done
 	$(BIN)/python -m compileall -q constructs_lib synth

@@ -81,7 +81,7 @@ def main() -> None:
         }
         if not args.quick:
             overrides = [{"name": host, "hosts": [host], "conf": conf} for host, conf in HOSTS.items()]
-            hosts = {host: {"conf": {"nova": conf}} for host, conf in HOSTS.items()}
+            hosts = [{"name": host, "conf": {"nova": conf}} for host, conf in HOSTS.items()]
             (folder / "values.json").write_text(
                 json.dumps({"conf": {"overrides": {"nova_compute": {"hosts": hosts}}}})
             )

@@ -56,7 +56,7 @@ def prepare(folder: Path, count: int) -> Path:
     ]
     files = FILES | {"site.json": json.dumps(site)}
     nova["conf"]["DEFAULT"]["cpu_allocation_ratio"] = 2.0
-    by_host = {host: {"conf": {"nova": conf}} for host, conf in hosts.items()}
+    by_host = [{"name": host, "conf": {"nova": conf}} for host, conf in hosts.items()]
     values = {"conf": {"overrides": {"nova_compute": {"hosts": by_host}}}}
     for name, text in (files | {"changed.json": json.dumps(site), "values.json": json.dumps(values)}).items():
         (folder / name).write_text(text)

@@ -1,7 +1,7 @@
 """Replacing the files in the output folder: all of them or none, and only our own."""
 
+import os
 import signal
-import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -21,9 +21,9 @@ def write_folder(folder: Path, charts: Mapping[str, str]) -> None:
         )
         raise SpecError(Problem((), message, str(file)) for file in foreign)
     folder.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder, prefix=".oscdk-") as staging:
-        # With no suffix, so that kubectl takes none of them if this process is killed.
-        staged = {file: Path(staging, str(number)) for number, file in enumerate(files)}
+    # With a suffix that kubectl passes over, in case this process is killed.
+    staged = {file: file.with_name(f".{file.name}.{os.getpid()}.new") for file in files}
+    try:
         for file, text in files.items():
             staged[file].write_bytes(f"{HEADER.format(file.name)}\n{text}".encode())
         allowed = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT, signal.SIGTERM, signal.SIGHUP})
@@ -34,6 +34,9 @@ def write_folder(folder: Path, charts: Mapping[str, str]) -> None:
                 file.unlink()
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, allowed)
+    finally:
+        for each in staged.values():
+            each.unlink(missing_ok=True)
 
 
 def _is_ours(file: Path) -> bool:

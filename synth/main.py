@@ -7,6 +7,7 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from constructs_lib.spec.errors import SpecError
 from synth.terminal import report
@@ -42,9 +43,10 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, formatter_class=as_written)
-        if argv[:1] == [name]:
+    chosen = [name for name in argv[:1] if name in COMMANDS]
+    for name in chosen or COMMANDS:
+        command = commands.add_parser(name, help=COMMANDS[name], formatter_class=as_written)
+        if chosen:
             module = import_module(f"synth.{name}")
             command.description = module.__doc__
             command.epilog = "examples:\n  " + module.EXAMPLES.replace("\n", "\n  ")
@@ -57,6 +59,7 @@ def run(argv: Sequence[str]) -> int:
     args = _parser(list(argv)).parse_args(argv)
     try:
         status: int = args.run(args)
+        sys.stdout.flush()
     except SpecError as error:
         report("error", map(str, error.problems))
         return 2
@@ -71,10 +74,9 @@ def run(argv: Sequence[str]) -> int:
     return status
 
 
-def main() -> int:
+def main() -> NoReturn:
     # Manifests are trees, with no cycles to collect, and looking for some takes a third of the time.
     gc.disable()
     status = run(sys.argv[1:])
-    # Nor does the interpreter need to look for them as it exits.
-    gc.freeze()
-    return status
+    # Nor is anything left that is worth freeing piece by piece.
+    os._exit(status)

@@ -61,14 +61,12 @@ class Holder:
 class ManifestObject(cdk8s.ApiObject):
     def __init__(self, scope: Construct, id: str, holder: Holder, item: Item) -> None:
         self.holder, self.item = holder, item
-        manifest, metadata = item.manifest, item.manifest["metadata"]
-        super().__init__(
-            scope,
-            id,
-            api_version=manifest["apiVersion"],
-            kind=manifest["kind"],
-            metadata={"name": metadata["name"]},
-        )
+        # Passing metadata would double the cost of an object, in jsii's checks of its types.
+        super().__init__(scope, id, api_version=item.manifest["apiVersion"], kind=item.manifest["kind"])
+
+    @property
+    def name(self) -> str:
+        return self.item.manifest["metadata"]["name"]
 
     def to_json(self) -> Any:
         return copied(self.holder.sealed()[self.item])

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar, cast
 
 import cdk8s
 import jsii
-from constructs import Construct, IConstruct, IValidation
+from constructs import Construct, IConstruct, IMixin, IValidation
 
 from constructs_lib.cdk.foreign import Foreign
 from constructs_lib.cdk.objects import Holder, ManifestObject
@@ -66,9 +66,22 @@ class Tree:
             writing(plain_synth)
             quote_files(Path(app.outdir).rglob(f"*{app.output_file_extension}"), misread(self._checked[0]))
 
-        plain_synth, plain_yaml = app.synth, app.synth_yaml
+        def with_(*mixins: IMixin) -> IConstruct:
+            # cdk8s would call back from Node for every construct, only to be turned down.
+            for each in mixins:
+                try:
+                    self.apply(each, app, app.node.find_all()) if isinstance(each, Mixin) else plain_with(
+                        each
+                    )
+                except SpecError as error:
+                    raise RuntimeError(str(error)) from None
+            return app
+
+        plain_synth, plain_yaml, plain_with = app.synth, app.synth_yaml, app.with_
         vars(app).update(
-            synth=synth, synth_yaml=lambda: quoted(writing(plain_yaml), misread(self._checked[0]))
+            with_=with_,
+            synth=synth,
+            synth_yaml=lambda: quoted(writing(plain_yaml), misread(self._checked[0])),
         )
 
     @staticmethod

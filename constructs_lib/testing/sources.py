@@ -69,10 +69,7 @@ def of_site(document: object, file: str = "") -> list[Manifest]:
     from constructs_lib.site.file import read_site
     from constructs_lib.site.stages import build
 
-    site = read_site(document, file)
-    manifests = [each for chart in build(site).values() for each in chart]
-    # Only a site's own objects and its mixins can bring in a shape that the charts do not make.
-    return readable(manifests, file) if site.objects or site.mixins else manifests
+    return [each for chart in build(read_site(document, file)).values() for each in chart]
 
 
 def in_namespace(manifests: list[Manifest], namespace: str | None) -> list[Manifest]:

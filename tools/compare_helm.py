@@ -19,9 +19,9 @@ from constructs_lib.helm.table import LAYOUT, WIRING
 from constructs_lib.helm.values import canonical
 from constructs_lib.model import config
 from constructs_lib.model.objects import Model
-from constructs_lib.model.secrecy import looks_secret
 from constructs_lib.openstack import catalogue
 from constructs_lib.site import stages
+from constructs_lib.spec.passwords import looks_secret
 from constructs_lib.testing.sources import read
 
 CLIENTS = (

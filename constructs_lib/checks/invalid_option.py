@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from constructs_lib.checks.rule import Fault, in_each, rule
 from constructs_lib.model.objects import Model
-from constructs_lib.model.secrecy import looks_secret
 from constructs_lib.openstack import catalogue
 from constructs_lib.spec.errors import nearest
+from constructs_lib.spec.passwords import looks_secret
 
 BOOLEANS = ("true", "false", "yes", "no", "on", "off", "1", "0")
 

@@ -1,18 +1,12 @@
 """oslo.config ignores an option that it does not know, so a typo changes nothing and says nothing."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache
 
 from constructs_lib.checks.rule import Fault, in_each, rule
 from constructs_lib.model.objects import Model
 from constructs_lib.openstack import catalogue
-
-
-def _typo_of(name: str, names: Iterable[str], likeness: float = 0.85) -> str | None:
-    """Strict by default, where likeness alone decides that a name is a mistake and not a driver's own."""
-    import difflib
-
-    return next(iter(difflib.get_close_matches(name, list(names), n=1, cutoff=likeness)), None)
+from constructs_lib.spec.errors import closest
 
 
 def _homes(service: str, name: str) -> list[str]:
@@ -25,16 +19,15 @@ def complaint(service: str, section: str, name: str) -> str:
     """Why the service would not read an option that the catalogue lacks, or nothing if a driver may."""
     known = catalogue.section_of(service, section)
     if known is None:
-        meant = _typo_of(section.lower(), map(str.lower, catalogue.sections(service)))
+        meant = closest(section.lower(), map(str.lower, catalogue.sections(service)), catalogue.TYPO)
         meant = "DEFAULT" if meant == "default" else meant
         if meant and catalogue.lookup(service, meant, name):
             return f"{service} has no section [{section}]; did you mean [{meant}]?"
     # Any driver may add options to a section that a user names, and to the defaults of cinder's.
     if known is None or section == "backend_defaults":
-        drivers = catalogue.section_of(service, catalogue.USER_NAMED)
-        meant = _typo_of(name, drivers.options if drivers else ())
+        meant = catalogue.meant(service, catalogue.USER_NAMED, name)
         return f"{service} has no option [{section}] {name}; did you mean `{meant}`?" if meant else ""
-    homes, meant = _homes(service, name), _typo_of(name, known.options, 0.75)
+    homes, meant = _homes(service, name), catalogue.meant(service, section, name, 0.75)
     hint = f"; [{homes[0]}] has one" if len(homes) == 1 else f"; did you mean `{meant}`?" if meant else ""
     return f"{service} has no option [{section}] {name}{hint}"
 

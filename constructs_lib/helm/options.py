@@ -11,11 +11,11 @@ from constructs_lib.helm.draft import Draft, Hidden, Item, Release, Target
 from constructs_lib.helm.table import CHARTS, LAYOUT, ONLY_OURS, WIRING
 from constructs_lib.helm.values import Key, canonical
 from constructs_lib.model import config
-from constructs_lib.model.secrecy import looks_secret
 from constructs_lib.openstack import catalogue
 from constructs_lib.openstack.conf import is_literal_secret
 from constructs_lib.site import stages
 from constructs_lib.site.file import SiteSpec
+from constructs_lib.spec.passwords import looks_secret
 from constructs_lib.spec.scalars import BOOLEANS, lossless
 
 _LAYOUT, _WIRING = re.compile(LAYOUT), re.compile(WIRING)

@@ -10,7 +10,7 @@ from constructs_lib.helm.values import Key
 from constructs_lib.k8s.components import Replicated
 from constructs_lib.k8s.names import COMPONENT, INSTANCE
 from constructs_lib.k8s.objects import present
-from constructs_lib.model.secrecy import looks_secret
+from constructs_lib.spec.passwords import looks_secret
 
 _TOLERATION = {name: name for name in ("key", "value", "effect", "operator")}
 _TOLERATION["tolerationSeconds"] = "toleration_seconds"

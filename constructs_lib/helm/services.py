@@ -5,7 +5,7 @@ from typing import Any
 from constructs_lib.helm import options
 from constructs_lib.helm.draft import Hidden, Item, Release
 from constructs_lib.helm.values import Key
-from constructs_lib.model.secrecy import looks_secret
+from constructs_lib.spec.passwords import looks_secret
 from constructs_lib.spec.scalars import BOOLEANS, lossless, resolved
 
 _SETTINGS = {

@@ -13,7 +13,6 @@ from constructs_lib.k8s.components import (
 )
 from constructs_lib.k8s.daemon_sets import NodeOverride
 from constructs_lib.k8s.names import DnsLabel, Image
-from constructs_lib.k8s.names import Network as Network
 from constructs_lib.k8s.node_groups import overlaps
 from constructs_lib.openstack.cloud import Line, Release
 from constructs_lib.openstack.conf import Conf, Scalar

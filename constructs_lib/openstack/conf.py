@@ -7,10 +7,10 @@ from typing import Annotated, Literal, NamedTuple
 
 from constructs_lib.k8s.components import SecretRef
 from constructs_lib.k8s.parts import Field
-from constructs_lib.openstack.catalogue import lookup, sections
+from constructs_lib.openstack.catalogue import lookup, meant, sections
 from constructs_lib.openstack.scripts.oslo_text import Unwritable, written
-from constructs_lib.spec.errors import FieldPath, Problem, SpecError, refuse
-from constructs_lib.spec.passwords import REFUSAL, holds_password
+from constructs_lib.spec.errors import Problem, SpecError, refuse
+from constructs_lib.spec.passwords import REFUSAL, holds_password, is_secret_setting
 from constructs_lib.spec.struct import Spec, text
 
 Scalar = str | bool | int | float
@@ -153,7 +153,6 @@ def _text(value: object) -> str:
     return value if isinstance(value, str) else _JSON.encode(value)
 
 
-_SECRET_NAME = re.compile(r"(^|_)(password|passwd|passphrase|secret|secret_key|api_?key|api_token|kek)$")
 _REFERENCE = re.compile(r"\$[\w.]+|\$\{[\w.]+\}")
 
 
@@ -162,7 +161,7 @@ def literal_secrets(service: str, conf: Conf, *path: str | int) -> Iterator[Prob
     for section, options in conf.items():
         for name, value in options.items():
             if is_literal_secret(service, section, name, value):
-                yield literal_secret((*path, section, name))
+                yield Problem((*path, section, name), REFUSAL)
 
 
 def section_problems(
@@ -185,10 +184,6 @@ def section_problems(
         yield from (each._replace(path=(field, name, "options", each.path[-1])) for each in problems)
 
 
-def literal_secret(path: FieldPath) -> Problem:
-    return Problem(path, REFUSAL)
-
-
 def is_literal_secret(service: str, section: str, name: str, value: Value) -> bool:
     if value is None or isinstance(value, SecretRef) or value == "":
         return False
@@ -201,4 +196,8 @@ def is_literal_secret(service: str, section: str, name: str, value: Value) -> bo
     option = lookup(service, section, name)
     if option and (option.secret or option.kind != "string"):
         return option.secret
-    return bool(_SECRET_NAME.search(name)) and shown.lower() not in ("true", "false")
+    if is_secret_setting(name, shown):
+        return True
+    # A password under a misspelt name would be written out, like any other unknown option.
+    near = "" if option else meant(service, section, name) or ""
+    return abs(len(near) - len(name)) <= 2 and bool(near) and is_literal_secret(service, section, near, value)

@@ -41,12 +41,16 @@ def within(*path: str | int) -> Iterator[None]:
         raise SpecError(each._replace(path=(*path, *each.path)) for each in error.problems) from None
 
 
-def nearest(name: str, names: Iterable[str]) -> str:
-    """The end of a message about a wrong name: the nearest valid one, if any is near."""
+def closest(name: str, names: Iterable[str], likeness: float = 0.6) -> str | None:
     import difflib
 
-    close = difflib.get_close_matches(name, list(names), n=1)
-    return f"; did you mean `{close[0]}`?" if close else ""
+    return next(iter(difflib.get_close_matches(name, list(names), n=1, cutoff=likeness)), None)
+
+
+def nearest(name: str, names: Iterable[str]) -> str:
+    """The end of a message about a wrong name: the nearest valid one, if any is near."""
+    close = closest(name, names)
+    return f"; did you mean `{close}`?" if close else ""
 
 
 def not_among(name: str, names: Iterable[str], what: str) -> str:

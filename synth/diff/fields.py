@@ -7,7 +7,7 @@ from typing import Any
 
 from constructs_lib.checks.rule import some
 from constructs_lib.model.config import settings
-from constructs_lib.model.secrecy import looks_secret
+from constructs_lib.spec.passwords import looks_secret
 
 HIDDEN = "(hidden)"
 WIDTH = 120

@@ -9,8 +9,9 @@ from constructs_lib.k8s.components import Job, Positive, SecretRef
 from constructs_lib.k8s.names import AbsolutePath, Word
 from constructs_lib.openstack.cloud import Line
 from constructs_lib.openstack.components import Agent, KeystoneUser, QueueUser, ServiceSpec, Worker
-from constructs_lib.openstack.conf import is_literal_secret, literal_secret, merge
+from constructs_lib.openstack.conf import merge
 from constructs_lib.spec.errors import Problem, not_among
+from constructs_lib.spec.passwords import REFUSAL, holds_password
 from constructs_lib.spec.struct import Spec, text
 
 Pattern = Annotated[str, text(r"!?[-\w.:*?]+", "a name, with `*` as a wildcard and `!` in front to exclude")]
@@ -51,8 +52,8 @@ class TelemetryPipeline(Spec):
     def problems(self) -> Iterator[Problem]:
         yield from _contradictions(self.match, "match")
         for index, each in enumerate(self.publishers):
-            if is_literal_secret("ceilometer", "", "publisher", each):
-                yield literal_secret(("publishers", index))
+            if isinstance(each, str) and holds_password(each):
+                yield Problem(("publishers", index), REFUSAL)
             elif isinstance(each, str) and (scheme := each.partition(":")[0]) not in SCHEMES.split():
                 yield Problem(("publishers", index), not_among(scheme, SCHEMES.split(), "scheme"))
 

@@ -7,8 +7,9 @@ from constructs_lib.k8s.components import CronJob, Job, Positive, SecretRef, ove
 from constructs_lib.k8s.names import AbsolutePath, Host, Network, Word
 from constructs_lib.openstack.cloud import Line, Url
 from constructs_lib.openstack.components import Api, ApiServiceSpec, QueueUser, Worker
-from constructs_lib.openstack.conf import Options, is_literal_secret, literal_secret, section_problems
+from constructs_lib.openstack.conf import Options, is_literal_secret, section_problems
 from constructs_lib.spec.errors import Problem, not_among
+from constructs_lib.spec.passwords import REFUSAL
 from constructs_lib.spec.struct import Spec, text
 
 ServiceHost = Annotated[str, text(r"\w[-\w.:]*", "a name of letters, digits, `-`, `_`, `.` and `:`", 128)]
@@ -72,7 +73,7 @@ class VolumeCluster(Spec):
 
     def problems(self) -> Iterator[Problem]:
         if is_literal_secret("cinder", "coordination", "backend_url", self.locks):
-            yield literal_secret(("locks",))
+            yield Problem(("locks",), REFUSAL)
         elif isinstance(self.locks, str) and self.locks.startswith(("file:", "ipc:")):
             yield Problem(("locks",), "such locks hold within one pod only; name a lock server")
 

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from constructs_lib.k8s.components import SecretRef
 from constructs_lib.openstack.components import Api, ServiceSpec
-from constructs_lib.openstack.conf import is_literal_secret, literal_secret
 from constructs_lib.spec.errors import FieldPath, Problem
+from constructs_lib.spec.passwords import REFUSAL, is_secret_setting
 from constructs_lib.spec.struct import text
 
 SettingName = Annotated[str, text(r"[A-Z][A-Z0-9_]*", "the name of a setting, in capitals")]
@@ -38,9 +38,9 @@ class HorizonSpec(ServiceSpec):
         yield from _passwords(self.settings, ("settings",))
 
 
-def _passwords(settings: Mapping[str, object], path: FieldPath) -> Iterator[Problem]:
-    for name, value in settings.items():
-        if isinstance(value, Mapping):
-            yield from _passwords(value, (*path, name))
-        elif isinstance(value, str) and is_literal_secret("horizon", "", name.lower(), value):
-            yield literal_secret((*path, name))
+def _passwords(value: object, path: FieldPath) -> Iterator[Problem]:
+    if isinstance(value, Mapping | list):
+        for step, part in value.items() if isinstance(value, Mapping) else enumerate(value):
+            yield from _passwords(part, (*path, step))
+    elif isinstance(value, str) and is_secret_setting(str(path[-1]), value):
+        yield Problem(path, REFUSAL)

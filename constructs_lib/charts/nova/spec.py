@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 
 from constructs_lib.k8s.components import Count, CronJob, Daemon, Job, Positive
-from constructs_lib.k8s.names import DnsName, Port, Word
+from constructs_lib.k8s.names import DnsName, Network, Port, Word
 from constructs_lib.openstack.cloud import Line
-from constructs_lib.openstack.components import Agent, Api, ApiServiceSpec, Network, Proxy, QueueUser, Worker
+from constructs_lib.openstack.components import Agent, Api, ApiServiceSpec, Proxy, QueueUser, Worker
 from constructs_lib.openstack.conf import Conf
 from constructs_lib.spec.errors import Problem
 from constructs_lib.spec.struct import Spec

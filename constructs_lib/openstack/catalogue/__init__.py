@@ -10,10 +10,15 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from constructs_lib.spec.errors import closest
+
 FOLDER = Path(__file__).parent
 
 USER_NAMED = "*"
 """Stands for the sections that a user names: cinder's backends, glance's stores, an `auth_section`."""
+
+TYPO = 0.85
+"""How alike two names must be where nothing else tells a mistake from a driver's own name."""
 
 
 class Option(NamedTuple):
@@ -80,3 +85,10 @@ def lookup(service: str, section: str, name: str) -> Option | None:
         new_section, new_name = found.renamed[name]
         return lookup(service, new_section or section, new_name)
     return found.options.get(name)
+
+
+@cache
+def meant(service: str, section: str, name: str, likeness: float = TYPO) -> str | None:
+    """The option of which `name` may be a misspelling."""
+    found = section_of(service, section) or section_of(service, USER_NAMED)
+    return closest(name, found.options, likeness) if found else None

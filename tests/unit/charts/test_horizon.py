@@ -43,6 +43,7 @@ def test_secrets_stay_out_of_the_file():
     [
         ({"settings": {"SECRET_KEY": "hunter2"}}, "settings.SECRET_KEY: name a Secret"),
         ({"settings": {"EMAIL_HOST_PASSWORD": "hunter2"}}, "EMAIL_HOST_PASSWORD: a password cannot"),
+        ({"settings": {"IDPS": [{"client_secret": "hunter2"}]}}, "client_secret: a password cannot"),
         ({"settings": {"DATABASES": {"default": {"PASSWORD": "hunter2"}}}}, "default.PASSWORD: a password"),
         ({"settings": {"site_branding": "x"}}, "in capitals"),
         ({"settings": {"A = 1; B": "x"}}, "in capitals"),

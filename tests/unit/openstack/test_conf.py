@@ -98,3 +98,19 @@ def dump_lines(manifests):
     return (
         Manifests.of(manifests).object("ConfigMap", "nova-scheduler-config")["data"]["nova.conf"].splitlines()
     )
+
+
+@pytest.mark.parametrize(
+    ("section", "name"),
+    [("neutron", "pasword"), ("keystone_authtoken", "memcache_secretkey"), ("vmware", "host_passwrod")],
+)
+def test_a_password_under_a_misspelt_name_is_refused(section, name):
+    with pytest.raises(SpecError, match=f"{name}: a password cannot be written") as error:
+        Manifests.of({"charts": {"nova": {"conf": {section: {name: "hunter2"}}}}})
+    assert "hunter2" not in str(error.value)
+
+
+@pytest.mark.parametrize("name", ["host_password_file", "host_usrname"])
+def test_an_unknown_option_that_only_resembles_a_secret_one_is_written(name):
+    site = Manifests.of({"charts": {"nova": {"conf": {"vmware": {name: "plain"}}}}})
+    assert site.workload("nova-scheduler").conf["vmware"][name] == "plain"

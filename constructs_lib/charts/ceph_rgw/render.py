@@ -86,6 +86,11 @@ def render(spec: CephRgwSpec, cloud: Cloud) -> Rendered:
 
 def _storage(chart: Chart, spec: CephRgwSpec, cloud: Cloud) -> Part:
     ceph = cloud.ceph
+    if ceph.rook and CLIENT not in ceph.keys:
+        raise refuse(
+            "nothing makes the gateway's Ceph client on a cluster of Rook's; use the `object_stores` of the "
+            f"`rook` chart, or make a client `{CLIENT}` and name its Secret in `cloud.ceph.keys.{CLIENT}`"
+        )
     if not ceph.admin_key:
         for field in ("data_pool", "metadata_pools"):
             if getattr(spec, field) != RgwPool():

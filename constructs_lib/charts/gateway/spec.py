@@ -1,9 +1,11 @@
 """The settings of the Gateway."""
 
-from collections.abc import Mapping
+import ipaddress
+from collections.abc import Iterator, Mapping
 
 from constructs_lib.k8s.certificates import Tls
 from constructs_lib.k8s.names import DnsName, Host, LabelKey
+from constructs_lib.spec.errors import Problem
 from constructs_lib.spec.struct import Spec
 
 
@@ -18,3 +20,10 @@ class GatewaySpec(Spec):
     """IP addresses to ask for."""
     annotations: Mapping[LabelKey, str] = {}
     """For what the implementation creates, such as its load balancer."""
+
+    def problems(self) -> Iterator[Problem]:
+        for index, address in enumerate(self.addresses):
+            try:
+                ipaddress.ip_address(address)
+            except ValueError as error:
+                yield Problem(("addresses", index), str(error))

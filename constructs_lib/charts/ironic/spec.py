@@ -46,13 +46,17 @@ class CleaningNetwork(Job):
 
         if bool(self.first) != bool(self.last):
             yield Problem((), "give both `first` and `last`, or neither")
+        numbers = {}
         for field in ("gateway", "first", "last"):
             try:
-                given = getattr(self, field)
-                if given and ipaddress.ip_address(given) not in ipaddress.ip_network(self.cidr, strict=False):
-                    yield Problem((field,), f"{given} is outside {self.cidr}")
+                if given := getattr(self, field):
+                    numbers[field] = int(address := ipaddress.ip_address(given))
+                    if address not in ipaddress.ip_network(self.cidr, strict=False):
+                        yield Problem((field,), f"{given} is outside {self.cidr}")
             except ValueError as error:
                 yield Problem((field,), str(error))
+        if "last" in numbers and numbers["last"] < numbers.get("first", 0):
+            yield Problem(("last",), f"{self.last} is below `first`, which is {self.first}")
 
 
 class IronicSpec(ApiServiceSpec):

@@ -57,7 +57,7 @@ def render(spec: NeutronSpec, cloud: Cloud) -> Rendered:
     neutron.worker(spec.rpc_server, Pod(key="rpc_server", label="rpc_server", main=main, parts=control))
     main = Process(command=["neutron-periodic-workers"], health=holds_connection(cloud.database.port))
     neutron.worker(spec.periodic_workers, Pod(key="periodic_workers", main=main, parts=control))
-    if spec.backend == "ovn":
+    if spec.runs("ovn_maintenance"):
         port = int(NORTHBOUND.remotes(cloud)[0].rpartition(":")[2])
         main = Process(command=["neutron-ovn-maintenance-worker"], health=holds_connection(port))
         neutron.worker(spec.ovn_maintenance, Pod(key="ovn_maintenance", main=main, parts=control))

@@ -23,7 +23,7 @@ _OF_BACKEND = {
         "l2gw_agent",
         "bagpipe_bgp",
     ),
-    "ovn": ("ovn_metadata_agent", "ovn_vpn_agent"),
+    "ovn": ("ovn_maintenance", "ovn_metadata_agent", "ovn_vpn_agent"),
 }
 _PACKAGES = {"l2gw_agent": "networking-l2gw", "bagpipe_bgp": "networking-bagpipe and networking-bgpvpn"}
 

@@ -9,6 +9,7 @@ from constructs_lib.k8s.daemon_sets import NodeOverride
 from constructs_lib.k8s.names import DnsLabel, DnsName, Image, Network, Word
 from constructs_lib.k8s.node_groups import overlaps
 from constructs_lib.k8s.resources import Size
+from constructs_lib.k8s.storage import Storage
 from constructs_lib.openstack.switch import Bridges, Datapath, Keys, bridge_problems, default_bridges
 from constructs_lib.spec.errors import Problem
 from constructs_lib.spec.struct import Spec
@@ -21,6 +22,9 @@ class OvnDatabase(Daemon):
     """Of each volume. Like the class, it cannot change here later."""
     storage_class: DnsName | None = None
     """By default the cluster's default class."""
+
+    def problems(self) -> Iterator[Problem]:
+        return Storage(size=self.size).problems()
 
 
 class OvnControllerOverride(NodeOverride):

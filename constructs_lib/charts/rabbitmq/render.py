@@ -28,6 +28,9 @@ def render(spec: RabbitmqSpec, cloud: Cloud) -> Rendered:
     queue = cloud.queue
     if queue.hosts or queue.operator:
         raise refuse("contradicts `cloud.queue`, which names other servers; remove one of the two")
+    for key in ("listeners.ssl.default", "management.ssl.port") if queue.tls else ("management.tcp.port",):
+        if key in spec.conf:
+            raise refuse("is set by the chart: clients take this port from `cloud.queue`", "conf", key)
     chart = cloud.chart("rabbitmq", image=spec.image, user=USER)
     if spec.server.enabled:
         files = _files(spec, cloud)

@@ -134,6 +134,8 @@ class CephCluster(Extensible):
                     yield Problem(
                         (field, index, key), not_among(getattr(each, key), names, f"name in `{target}`")
                     )
+        if not self.create and self.body() != CephCluster().body():
+            yield Problem(("create",), "is false, so the cluster's own settings have no effect")
         if self.all_nodes and self.nodes:
             yield Problem(("nodes",), "Rook ignores them with `all_nodes`; give one of the two")
         if self.all_devices and (self.device_filter or any(n.devices or n.device_filter for n in self.nodes)):

@@ -36,6 +36,8 @@ class CephObjectStore(WithDaemons):
 
     def problems(self) -> Iterator[Problem]:
         yield from must_replicate(self.metadata_pool, "metadata_pool")
+        if len(self.name) > 38:
+            yield Problem(("name",), "Rook refuses a store whose name has over 38 characters")
         if self.zone and (self.metadata_pool or self.data_pool):
             yield Problem(("zone",), "a store in a zone has no pools of its own; set them on the zone")
 

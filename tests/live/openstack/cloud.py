@@ -26,6 +26,7 @@ def small(chart, settings):
     for field in msgspec.structs.fields(plugins.spec_type(chart)):
         kind = next(iter(typing.get_args(field.type)), field.type)
         is_on = settings.get(field.name, field.default) is not None
+        is_on &= field.name != "ovn_maintenance" or settings.get("backend") == "ovn"
         if is_on and isinstance(kind, type) and issubclass(kind, Replicated):
             component = settings.setdefault(field.name, {})
             component.setdefault("replicas", 1)

@@ -5,6 +5,8 @@ import pytest
 from constructs_lib import SpecError
 from constructs_lib.testing import Manifests
 
+TLS = {"queue": {"tls": {"secret": "mine"}}}
+
 
 def site(charts, **cloud):
     return Manifests.of({"cloud": cloud, "charts": charts})
@@ -30,6 +32,10 @@ def secret_of(workload, variable):
         ({"mariadb": {"conf": {"datadir": "/tmp"}}}, {}, "conf.datadir: is set by the chart"),
         ({"rabbitmq": {"conf": {"default_pass": "x"}}}, {}, "conf.default_pass: is set by the chart"),
         ({"rabbitmq": {"conf": {"cluster_name": "a#b"}}}, {}, "starts a comment"),
+        ({"rabbitmq": {"conf": {"management.tcp.port": 80}}}, {}, "port: is set by the chart"),
+        ({"rabbitmq": {"conf": {"listeners.ssl.default": 5000}}}, TLS, "default: is set by the chart"),
+        ({"memcached": {"release_name": "a" * 43}}, {}, "release_name: no pod could start"),
+        ({"memcached": {"server": {"resources": {"limits": {"memory": "1Gi"}}}}}, {}, "would kill the pod"),
     ],
 )
 def test_contradictions_are_errors(charts, cloud, message):

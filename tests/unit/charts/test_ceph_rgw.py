@@ -25,6 +25,13 @@ def test_mistakes_are_errors(settings, message):
     assert "hunter2" not in str(error.value)
 
 
+def test_on_rook_the_site_must_name_the_key():
+    with pytest.raises(SpecError, match=r"name its Secret in `cloud\.ceph\.keys\.rgw`"):
+        site({"rook": {}})
+    gateway = site({"rook": {}, "keys": {"rgw": {"secret": "mine"}}}).workload("ceph-rgw")
+    assert "mine" in {each.name for each in gateway.references}
+
+
 def test_only_the_storage_job_holds_the_admin_key():
     workloads = site(MANAGED).workloads(chart="ceph-rgw")
     assert [each.name for each in workloads if "ceph-admin" in str(each.manifest)] == [

@@ -1,3 +1,6 @@
+import pytest
+
+from constructs_lib import SpecError
 from constructs_lib.testing import Manifests
 
 
@@ -31,6 +34,14 @@ def test_the_engine_names_the_users_that_the_jobs_create():
     assert (domain["domain"], domain["user"]) == ("stacks", "boss")
     assert conf["trustee"]["username"] == trustee["user"] == "agent"
     assert trustee["roles"] == {}
+
+
+def test_no_job_replaces_the_password_of_another_user():
+    with pytest.raises(SpecError, match=r"domain_user\.user: `admin` is the admin"):
+        heat(domain_user={"user": "admin", "domain": "default"})
+    with pytest.raises(SpecError, match=r"trusts\.user: `heat` is .* heat's own user"):
+        heat(trusts={"user": "heat"})
+    assert "heat-trusts" in heat(trusts={"user": "heat", "password": {"secret": "heat-keystone-password"}})
 
 
 def test_stacks_are_purged_only_on_request():

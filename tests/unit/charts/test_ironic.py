@@ -47,6 +47,7 @@ def test_the_conductor_uses_the_cleaning_network():
     ("fields", "message"),
     [
         ({"first": "198.51.100.9"}, "give both"),
+        ({"first": "198.51.100.10", "last": "198.51.100.9"}, "last: 198.51.100.9 is below `first`"),
         ({"gateway": "192.0.2.1"}, "gateway: 192.0.2.1 is outside 198.51.100.0/24"),
         ({"gateway": "router"}, "gateway: 'router' does not appear to be"),
     ],

@@ -100,6 +100,7 @@ def test_an_external_ovn_is_reached_with_the_users_certificate_and_never_repaire
     ("given", "message"),
     [
         (site(ovn_vpn_agent={}), "ovn_vpn_agent: is for the backend `ovn`"),
+        (site(ovn_maintenance={"replicas": 3}), "ovn_maintenance: is for the backend `ovn`"),
         (site(backend="ovn", ovs_agent={"tunnel_network": "10.0.0.0/8"}), "ovs_agent: is for the backend"),
         (site(l2gw_agent={"switches": {"a": "b:1"}}), "`image` to be one with networking-l2gw"),
         (site(ovs_agent={"bridges": {"externl": {"name": "br-ex"}}}), "did you mean `external`"),

@@ -30,6 +30,11 @@ def test_with_external_servers_only_the_controllers_run():
         build({"cloud": EXTERNAL, "charts": {"ovn": {"southbound": {"size": "1Gi"}}}})
 
 
+def test_a_size_needs_its_unit():
+    with pytest.raises(SpecError, match="size: `5` is under a megabyte"):
+        build({"charts": {"ovn": {"northbound": {"size": "5"}}}})
+
+
 def test_the_sites_keys_win_and_null_removes_one():
     override = {"name": "a", "hosts": ["a"], "external_ids": {"ovn-monitor-all": None}, "bridges": {}}
     controller = {

@@ -223,6 +223,8 @@ def test_a_cluster_is_refused(cluster, message):
     [
         ({"clusters": [{}, {"namespace": "rook-ceph"}]}, "namespace `rook-ceph` is already used"),
         ({"clusters": [{}, {"namespace": "b", "data_folder": "/var/lib/rook"}]}, "`data_folder`"),
+        ({"clusters": [{"object_stores": [{"name": "a" * 39}]}]}, "over 38 characters"),
+        ({"clusters": [{"create": False, "encrypted": True}]}, "create: is false, so the cluster's own"),
         ({"crds": "builtin"}, "expected `built-in` or a file"),
         ({"operator": {"rollout": {"strategy": "RollingUpdate"}}}, "two operators"),
     ],

@@ -1,9 +1,9 @@
 """What backups are made of: MariaDB's image moves the SQL, and the client image does the rest."""
 
+from constructs_lib.charts.backup.generated import GENERATED
 from constructs_lib.charts.backup.spec import BackupSpec, Restore
 from constructs_lib.k8s import workloads
 from constructs_lib.k8s.chart import Chart, Rendered
-from constructs_lib.k8s.names import GENERATED
 from constructs_lib.k8s.objects import present
 from constructs_lib.k8s.parts import Environment, Part, Pod, Process, Script, empty_dir, volume
 from constructs_lib.k8s.rbac import allow
@@ -22,11 +22,14 @@ def render(spec: BackupSpec, cloud: Cloud) -> Rendered:
     store, settings = _store(chart, spec)
     settings |= {"cloud": cloud.namespace}
     if spec.save.enabled:
-        own = {"recipients": spec.recipients, "keep": spec.keep, "label": GENERATED, "secrets": spec.secrets}
+        own = {
+            "recipients": spec.recipients,
+            "keep": spec.keep,
+            "generated": GENERATED,
+            "secrets": spec.secrets,
+        }
         save = _python(chart, "save", settings | own, store, {})
-        # RBAC cannot limit a list to a label.
-        rules = allow(["list"], "secrets")
-        rules += allow(["get"], "secrets", names=spec.secrets) if spec.secrets else []
+        rules = allow(["get"], "secrets", names=sorted({*GENERATED, *spec.secrets}))
         dump = _sql(chart, cloud, "dump", *spec.databases)
         part = Part(waits=database_server(cloud).waits, init=[dump], rules=rules, pod=store.pod)
         pod = Pod(key="save", name="backup", main=save, parts=[part])

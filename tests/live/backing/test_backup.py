@@ -13,6 +13,7 @@ from tests.live.runner.cluster import Cluster
 
 ROWS = [["1", "00FF27", "C3A9F09F9880"]]
 READ = "SELECT id, HEX(bytes), HEX(words) FROM `odd name`.t"
+GENERATED, BY_HAND = "nova-cache-key", "barbican-encryption-key"
 LABEL = {"cdk8s-openstack.io/generated": "nova"}
 OLD = [f"openstack-2020010{day}T000000Z.tar.age" for day in (1, 2)]
 NOT_OURS = ["notes.txt", "other-20200101T000000Z.tar.age"]
@@ -49,9 +50,9 @@ def made(tmp_path_factory, keys):
             "CREATE TABLE t (id INT PRIMARY KEY, bytes BLOB, words TEXT);"
             "INSERT INTO t VALUES (1, X'00FF27', _utf8mb4 X'C3A9F09F9880')"
         )
-        for name in ("generated", "named", "unrelated"):
+        for name in (GENERATED, BY_HAND, "named", "unrelated"):
             cloud.put_secret(name, password=f"value of {name}")
-        cloud.kube.patch("Secret", "generated", NAMESPACE, {"metadata": {"labels": LABEL}})
+        cloud.kube.patch("Secret", GENERATED, NAMESPACE, {"metadata": {"labels": LABEL}})
         volume = cluster.claim_folder("backups", NAMESPACE)
         for name in (*OLD, *NOT_OURS):
             (volume / name).write_text("earlier")
@@ -84,7 +85,7 @@ def restore(cloud, outcome, **settings):
 def test_age_opens_a_backup_with_the_generated_and_named_secrets(keys, made):
     files = opened(keys[0], (made[0] / made[1]).read_bytes())
     names = {each["metadata"]["name"] for each in json.loads(files["secrets.json"])["items"]}
-    assert names == {"generated", "named", "mariadb-root-password"}
+    assert names == {GENERATED, BY_HAND, "named", "mariadb-root-password"}
     assert b"CREATE TABLE `t`" in gzip.decompress(files["databases.sql.gz"])
 
 
@@ -106,7 +107,7 @@ def test_a_restore_replaces_no_table_and_no_secret(empty):
     empty.put_secret("named", password="mine")
     restore(empty, "these Secrets differ from the backup's: named.")
     assert empty.secret("named") == {"password": "mine"}
-    assert not empty.kube.get("Secret", "generated", NAMESPACE)
+    assert not empty.kube.get("Secret", GENERATED, NAMESPACE)
     empty.kube.delete("Secret", "named", NAMESPACE)
 
 
@@ -114,8 +115,8 @@ def test_the_newest_is_restored_once(empty, made):
     admin = empty.secret("mariadb-root-password")
     restore(empty, "restored odd name")
     assert empty.sql(READ) == ROWS
-    assert empty.secret("generated") == {"password": "value of generated"}
-    assert empty.kube.get("Secret", "generated", NAMESPACE)["metadata"]["labels"] == LABEL
+    assert empty.secret(GENERATED) == {"password": f"value of {GENERATED}"}
+    assert empty.kube.get("Secret", GENERATED, NAMESPACE)["metadata"]["labels"] == LABEL
     assert empty.secret("mariadb-root-password") == admin
 
     empty.sql("DELETE FROM `odd name`.t")

@@ -1,4 +1,5 @@
 import io
+import re
 
 import pytest
 
@@ -6,8 +7,10 @@ from constructs_lib import SpecError
 from constructs_lib.charts.backup.scripts.age import decrypt, encrypt
 from constructs_lib.charts.backup.scripts.save import prune
 from constructs_lib.charts.backup.scripts.store import Folder
+from constructs_lib.k8s.names import CREATES
 from constructs_lib.k8s.scripts.program import Stop
 from constructs_lib.testing import Manifests
+from tests.sites import CASES, all_charts, objects, own_objects
 
 # Keys that protect nothing.
 PUBLIC = "age1rdza6a8ejqmhtswrlxqwpes6l5pxhud6er6kqfwt8f27tna4cfxqqztt2z"
@@ -46,6 +49,27 @@ def test_mistakes_are_errors(settings, message):
 def test_by_default_nothing_is_deleted_or_restored():
     (backup,) = site().workloads(chart="backup")
     assert backup.settings["keep"] is None
+
+
+def test_the_cron_job_reads_only_the_secrets_that_it_saves():
+    backup = site(secrets=["mine"]).workload("backup")
+    assert all(backup.can("get", "secrets", name=each) for each in ("mine", "barbican-encryption-key"))
+    assert not any(backup.can("get", "secrets", name=each) for each in ("backup-identity", "ceph-admin"))
+    assert not backup.can("list", "secrets")
+
+
+def test_it_saves_every_secret_that_a_chart_generates():
+    """A new one belongs in charts/backup/generated.py, unless it is a copy."""
+    notifying = all_charts()
+    notifying["cloud"]["notifications"] = True
+    manifests = [*objects(notifying), *(each for case in CASES for each in own_objects(case))]
+    created = {
+        name
+        for each in manifests
+        for name in each["metadata"].get("annotations", {}).get(CREATES, "").split(",")
+        if not re.fullmatch("|ceph-client-.*|ceph-rgw-admin|keystone-admin-clouds", name)
+    }
+    assert set(site().workload("backup").settings["generated"]) == created
 
 
 def test_neither_job_can_change_a_secret():

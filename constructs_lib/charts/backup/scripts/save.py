@@ -7,20 +7,15 @@ import tempfile
 from constructs_lib.charts.backup.scripts.age import encrypt
 from constructs_lib.charts.backup.scripts.s3 import Bucket
 from constructs_lib.charts.backup.scripts.store import MEMBERS, WORK, Folder, backups, new_name, store_of
-from constructs_lib.k8s.scripts.kube import call, find, namespaced
+from constructs_lib.k8s.scripts.kube import find, namespaced
 from constructs_lib.k8s.scripts.program import Settings, Stop, run, say
 
 
-def secrets(label: str, more: list[str]) -> list[Settings]:
+def secrets(generated: list[str], more: list[str]) -> list[Settings]:
     """Read after the dump: a key that was rotated meanwhile is then still there, beside its successor."""
-    found = {
-        each["metadata"]["name"]: each
-        for each in call("GET", namespaced(f"secrets?labelSelector={label}"))["items"]
-    }
-    for name in more:
-        found[name] = find(namespaced(f"secrets/{name}"))
-        if not found[name]:
-            raise Stop(f"there is no Secret {name} to save")
+    found = {name: each for name in (*generated, *more) if (each := find(namespaced(f"secrets/{name}")))}
+    if missing := [name for name in more if name not in found]:
+        raise Stop(f"there is no Secret {', '.join(missing)} to save")
     return [
         {
             "apiVersion": "v1",
@@ -42,7 +37,7 @@ def prune(store: Bucket | Folder, cloud: str, new: str, keep: int) -> None:
 
 
 def main(settings: Settings) -> None:
-    saved = secrets(settings["label"], settings["secrets"])
+    saved = secrets(settings["generated"], settings["secrets"])
     (WORK / "secrets.json").write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": saved}))
     store, name = store_of(settings), new_name(settings["cloud"])
     with tempfile.TemporaryFile(dir=WORK) as plain, (WORK / name).open("wb") as encrypted:

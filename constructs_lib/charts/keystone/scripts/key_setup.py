@@ -45,7 +45,7 @@ def main(settings: Settings) -> None:
     if faults:
         raise Stop("\n".join(faults))
     for kind, name in names.items():
-        # One that is taken over gets the marks too, by which it is backed up and never pruned.
+        # One that is taken over gets the marks too, by which it is never pruned.
         metadata = {"name": name, **settings["metadata"]}
         staged_and_primary = {} if data[kind] else {"0": fernet_key(), "1": fernet_key()}
         body = {"metadata": metadata, "stringData": staged_and_primary}

@@ -1,7 +1,7 @@
 """The settings of cinder."""
 
 from collections.abc import Iterator, Mapping
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from constructs_lib.k8s.components import CronJob, Job, Positive, SecretRef, overlapping
 from constructs_lib.k8s.names import AbsolutePath, Host, Network, Word
@@ -60,7 +60,11 @@ class DriverBackend(Backend, tag="driver"):
     """Most drivers attach a volume to their own host to copy an image. False is for one that never does."""
 
 
-AnyBackend = RbdBackend | NfsBackend | LvmBackend | DriverBackend
+if TYPE_CHECKING:
+    # What mypy infers for a variable that holds backends of several types.
+    AnyBackend = Backend
+else:
+    AnyBackend = RbdBackend | NfsBackend | LvmBackend | DriverBackend
 
 
 class VolumeCluster(Spec):

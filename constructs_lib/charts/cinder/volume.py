@@ -5,7 +5,14 @@ from collections.abc import Mapping, Sequence
 from msgspec.structs import replace
 
 from constructs_lib.charts.cinder.access import access
-from constructs_lib.charts.cinder.spec import AnyBackend, CinderSpec, LvmBackend, NfsBackend, RbdBackend
+from constructs_lib.charts.cinder.spec import (
+    AnyBackend,
+    CinderSpec,
+    DriverBackend,
+    LvmBackend,
+    NfsBackend,
+    RbdBackend,
+)
 from constructs_lib.k8s import workloads
 from constructs_lib.k8s.names import HOSTNAME, slug
 from constructs_lib.k8s.parts import Field, Part, Pod, Process, Script, empty_dir, host_path
@@ -93,6 +100,7 @@ def _driver(cinder: Service[CinderSpec], backend: AnyBackend) -> Section:
             "target_helper": "lioadm",
             "target_ip_address": host_address(backend.network),
         }
+    assert isinstance(backend, DriverBackend)
     return {"volume_driver": backend.driver}
 
 

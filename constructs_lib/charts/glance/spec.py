@@ -1,7 +1,7 @@
 """The settings of glance."""
 
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from constructs_lib.k8s.components import Count, Job, SecretRef, overlapping
 from constructs_lib.k8s.names import Word
@@ -57,7 +57,11 @@ class S3Store(Store, tag="s3"):
     secret_key: SecretRef
 
 
-AnyStore = FileStore | RbdStore | SwiftStore | S3Store
+if TYPE_CHECKING:
+    # What mypy infers for a variable that holds stores of several types.
+    AnyStore = Store
+else:
+    AnyStore = FileStore | RbdStore | SwiftStore | S3Store
 
 
 class SeedImage(Spec):

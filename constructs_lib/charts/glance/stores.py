@@ -1,6 +1,6 @@
 """Where glance keeps images."""
 
-from constructs_lib.charts.glance.spec import AnyStore, FileStore, GlanceSpec, RbdStore, S3Store
+from constructs_lib.charts.glance.spec import AnyStore, FileStore, GlanceSpec, RbdStore, S3Store, SwiftStore
 from constructs_lib.k8s.parts import Part
 from constructs_lib.k8s.storage import persistent
 from constructs_lib.openstack.ceph import ceph_client
@@ -52,6 +52,7 @@ def _store(glance: Service[GlanceSpec], account: Account, store: AnyStore) -> tu
             "s3_store_secret_key": store.secret_key,
             "s3_store_create_bucket_on_put": True,
         }, Part()
+    assert isinstance(store, SwiftStore)
     return {
         "swift_store_container": store.container,
         "swift_store_create_container_on_put": True,

@@ -11,7 +11,7 @@ class AlarmCleaner(CronJob):
 
 
 class AodhSpec(ApiServiceSpec):
-    """OpenStack Alarming."""
+    """OpenStack Alarming. Upstream does not build the default image, so expect to give it an `image`."""
 
     api: Api = Api()
     evaluator: Worker = Worker()

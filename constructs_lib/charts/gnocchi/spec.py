@@ -37,7 +37,7 @@ class ResourceCleaner(CronJob):
 
 
 class GnocchiSpec(ApiServiceSpec):
-    """The time-series database of OpenStack's telemetry."""
+    """The time-series database of OpenStack's telemetry. Give it an `image`: upstream builds none."""
 
     api: Api = Api()
     metricd: GnocchiDaemon = GnocchiDaemon()

@@ -36,6 +36,11 @@ class SecretRef(Spec):
     key: Annotated[str, text(r"[-.\w]+", "a key of letters, digits, `-`, `_` and `.`")] = "password"
     """The key in it."""
 
+    @property
+    def origin(self) -> str:
+        """How a pod's error names it."""
+        return f"key {self.key} of Secret {self.secret}"
+
 
 class Rollout(Spec):
     """How old pods make way for new ones."""

@@ -44,7 +44,7 @@ def database(
         "admin": server.admin_user,
         "user": user,
         "databases": list(names.values()),
-        "origin": f"key {password.key} of Secret {password.secret}",
+        "origin": password.origin,
         "forbidden": NOT_ASCII,
     }
     script = Script("constructs_lib.openstack.scripts.database", settings)

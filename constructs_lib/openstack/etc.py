@@ -53,11 +53,10 @@ def etc(
             if isinstance(piece, SecretRef):
                 piece = Encoded(piece, form)
             if isinstance(piece, Encoded):
-                origin = f"key {piece.secret.key} of Secret {piece.secret.secret}"
                 pieces.append(
                     {
                         "env": name_of(piece.secret),
-                        "origin": origin,
+                        "origin": piece.secret.origin,
                         "form": piece.form,
                         "forbidden": piece.forbidden,
                     }

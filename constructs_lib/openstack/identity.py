@@ -78,7 +78,7 @@ class Account:
             "project": spec.project,
             "domain": spec.domain,
             "roles": roles,
-            "origin": f"key {self.password.key} of Secret {self.password.secret}",
+            "origin": self.password.origin,
         }
         script, own = "constructs_lib.openstack.scripts.user", Part(env={"PASSWORD": self.password})
         created = as_admin(service, job, "ks_user", script, settings, [own])

@@ -29,7 +29,7 @@ def queue(service: Service[ServiceSpec], account: QueueUser, job: Job) -> Need:
         or f"{'https' if server.tls else 'http'}://{address(hosts[0], server.management_port)}",
         "user": user,
         "vhosts": sorted({vhost, server.notifications_vhost} if cloud.notifications else {vhost}),
-        "origin": f"key {password.key} of Secret {password.secret}",
+        "origin": password.origin,
         "forbidden": FORBIDDEN,
     }
     script = Script("constructs_lib.openstack.scripts.queue", settings)

@@ -20,8 +20,7 @@ def admin(chart: Chart, user: str | SecretRef, password: SecretRef, default: Sec
     """The variables from which the script sets the admin. The default Secret is generated."""
     if password == default:
         chart.credential(None, password.secret)
-    origin = f"key {password.key} of Secret {password.secret}"
-    return Part(env={"ADMIN_USER": user, "ADMIN_PASSWORD": password, "ADMIN_ORIGIN": origin})
+    return Part(env={"ADMIN_USER": user, "ADMIN_PASSWORD": password, "ADMIN_ORIGIN": password.origin})
 
 
 def standalone(chart: Chart, spec: Daemon, pod: Pod, service_fields: Json | None = None) -> None:

@@ -123,7 +123,7 @@ def _keystone(
         # The gateway's own users, such as that of backups, must work while Keystone is down.
         "rgw_s3_auth_order": "local, external",
     }
-    settings = {"password_origin": _origin(account.password)}
+    settings = {"password_origin": account.password.origin}
     return options, settings, Part(waits=account.waits, env={"KEYSTONE_PASSWORD": account.password})
 
 
@@ -137,7 +137,7 @@ def _program(
     for name, value in {**present(mon_host=",".join(ceph.mon_hosts)), **OPTIONS, **ours, **theirs}.items():
         if isinstance(value, SecretRef):
             variable = f"VALUE_{len(env)}"
-            env[variable], options[name] = value, {"env": variable, "origin": _origin(value)}
+            env[variable], options[name] = value, {"env": variable, "origin": value.origin}
         elif value is not None:
             options[name] = str(value).lower() if isinstance(value, bool) else str(value)
     conf = {
@@ -149,7 +149,3 @@ def _program(
     cluster = [] if ceph.mon_hosts else [config_files(ceph.config_map, "/etc/ceph")]
     part = Part(env=env, volumes=[empty_dir("/run/ceph", memory=True), *cluster])
     return Script(f"{SCRIPTS}.{script}", conf | settings), part
-
-
-def _origin(value: SecretRef) -> str:
-    return f"key {value.key} of Secret {value.secret}"

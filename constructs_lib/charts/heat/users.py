@@ -58,7 +58,6 @@ def _create(
     if job.enabled and taken.get((job.user.lower(), domain.lower()), password) != password:
         message = f"`{job.user}` is the admin or heat's own user, whose password would be replaced"
         raise refuse(message, key, "user")
-    origin = f"key {password.key} of Secret {password.secret}"
-    settings = {"user": job.user, "domain": domain, "roles": roles, "origin": origin}
+    settings = {"user": job.user, "domain": domain, "roles": roles, "origin": password.origin}
     script = "constructs_lib.charts.heat.scripts.user"
     return as_admin(heat, job, key, script, settings, [Part(env={"PASSWORD": password})])

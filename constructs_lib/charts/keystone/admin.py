@@ -36,7 +36,7 @@ def bootstrap(keystone: Service[KeystoneSpec], needs: Sequence[Part]) -> Part:
     }
     settings = {
         "steps": [["keystone-manage", "bootstrap"]],
-        "origin": f"key {password.key} of Secret {password.secret}",
+        "origin": password.origin,
         "clouds": clouds,
         "secret": CLOUDS_SECRET,
         "metadata": secret_metadata(keystone.chart),

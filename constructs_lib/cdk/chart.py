@@ -1,9 +1,10 @@
 """A chart as a construct."""
 
+from functools import cached_property
 from typing import ClassVar, Generic, TypeVar, get_type_hints
 
 import cdk8s
-from constructs import Construct
+from constructs import Construct, IConstruct
 
 from constructs_lib.cdk.tree import Tree
 from constructs_lib.k8s.chart import Rendered
@@ -45,7 +46,7 @@ class RenderedChart(cdk8s.Chart):
         super().__init__(scope, id, namespace=next(filter(None, namespaces), None))
         self.components: dict[str, Component] = {key: Component(self, key) for key in rendered if key}
         """By their keys in the spec."""
-        holder = tree.holder(self)
+        holder = tree.own(self)
         for key, group in rendered.items():
             tree.add(self.components.get(key, self), holder, group, name, key)
 
@@ -53,6 +54,18 @@ class RenderedChart(cdk8s.Chart):
     def api_objects(self) -> list[cdk8s.ApiObject]:
         """All of them, those inside components too."""
         return [each for each in self.node.find_all() if isinstance(each, cdk8s.ApiObject)]
+
+    def add_dependency(self, *dependencies: IConstruct) -> None:
+        """Write this chart after those."""
+        # cdk8s would make each object depend on each of theirs, and then walk every path: each chart in a
+        # chain multiplies the time by its number of objects. An empty chart in between keeps the order.
+        self._link.add_dependency(*dependencies)
+
+    @cached_property
+    def _link(self) -> cdk8s.Chart:
+        Tree.of(self).links.append(link := cdk8s.Chart(self, "Dependencies"))
+        self.node.add_dependency(link)
+        return link
 
 
 class SpecChart(RenderedChart, Generic[S]):

@@ -1,7 +1,7 @@
 """`ApiObject`s that keep their manifest in Python, so that a mixin makes no call to Node."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 
@@ -24,6 +24,8 @@ class Holder:
         self._ids: Counter[str] = Counter()
         self.scopes: dict[Item, Construct] = {}
         self._sealed: dict[Item, Manifest] | None = None
+        self.hand_over: Callable[[Manifest], object] | None = None
+        """While the app is written: what `to_json` gives in the place of an object."""
 
     def add(
         self, scope: Construct, manifests: Iterable[Manifest], chart: str = "", component: str = ""
@@ -69,7 +71,7 @@ class ManifestObject(cdk8s.ApiObject):
         return self.item.manifest["metadata"]["name"]
 
     def to_json(self) -> Any:
-        return copied(self.holder.sealed()[self.item])
+        return (self.holder.hand_over or copied)(self.holder.sealed()[self.item])
 
     def add_json_patch(self, *ops: cdk8s.JsonPatch) -> None:
         """Patch at once. What a patch overwrites of a mixin comes back, unless that is all that it does."""
@@ -136,4 +138,4 @@ class _Metadata(cdk8s.ApiObjectMetadataDefinition):
         return label
 
     def to_json(self) -> Any:
-        return self._owner.to_json()["metadata"]
+        return copied(self._owner.holder.sealed()[self._owner.item]["metadata"])

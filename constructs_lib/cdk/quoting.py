@@ -1,8 +1,6 @@
 """cdk8s writes a few strings without quotes, such as `0o555`, that Kubernetes then reads as numbers."""
 
 import re
-from collections.abc import Iterable
-from pathlib import Path
 
 import msgspec
 import yaml
@@ -25,10 +23,3 @@ def quoted(text: str, strings: set[str]) -> str:
             pieces += [text[done : token.start_mark.index], f'"{token.value}"']
             done = token.end_mark.index
     return "".join([*pieces, text[done:]])
-
-
-def quote_files(files: Iterable[Path], strings: set[str]) -> None:
-    for file in files if strings else ():
-        text = file.read_bytes().decode()
-        if (better := quoted(text, strings)) != text:
-            file.write_bytes(better.encode())

@@ -1,17 +1,17 @@
 """What this library remembers about an app: its objects, and the mixins applied so far."""
 
 import sys
-from collections.abc import Callable
-from pathlib import Path
-from typing import NamedTuple, TypeVar, cast
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple, cast
 
 import cdk8s
 import jsii
 from constructs import Construct, IConstruct, IMixin, IValidation
 
+from constructs_lib.cdk import writer
 from constructs_lib.cdk.foreign import Foreign
 from constructs_lib.cdk.objects import Holder, ManifestObject
-from constructs_lib.cdk.quoting import misread, quote_files, quoted
 from constructs_lib.k8s.objects import copied
 from constructs_lib.k8s.types import Manifest
 from constructs_lib.mixins.driver import Item, apply, no_match
@@ -19,8 +19,6 @@ from constructs_lib.mixins.mixin import Mixin
 from constructs_lib.openstack.cloud import Cloud
 from constructs_lib.site import stages
 from constructs_lib.spec.errors import SpecError, refuse
-
-T = TypeVar("T")
 
 
 class _Applied(NamedTuple):
@@ -46,43 +44,36 @@ class Tree:
         root.node.add_validation(self)
         self._writing = False
         self._clouds: dict[str, tuple[Cloud, str, bool]] = {}
+        self._own: list[tuple[cdk8s.Chart, Holder]] = []
         self.namespaces: cdk8s.Chart | None = None
+        self.links: list[cdk8s.Chart] = []
         if isinstance(root, cdk8s.App):
-            self._wrap(root)
+            self._wrap_with(root)
+            writer.wrap(root, self._checked_once)
 
-    def _wrap(self, app: cdk8s.App) -> None:
-        """cdk8s has no hook around its writer, which needs one for quotes, and to validate only once."""
-
-        def writing(write: Callable[[], T]) -> T:
-            self._put_namespaces_first(app)
-            self.validate()
-            self._writing = True
-            try:
-                return write()
-            finally:
-                self._writing = False
-
-        def synth() -> None:
-            writing(plain_synth)
-            quote_files(Path(app.outdir).rglob(f"*{app.output_file_extension}"), misread(self._checked[0]))
+    def _wrap_with(self, app: cdk8s.App) -> None:
+        """cdk8s would call back from Node for every construct, only to be turned down."""
+        plain = app.with_
 
         def with_(*mixins: IMixin) -> IConstruct:
-            # cdk8s would call back from Node for every construct, only to be turned down.
             for each in mixins:
                 try:
-                    self.apply(each, app, app.node.find_all()) if isinstance(each, Mixin) else plain_with(
-                        each
-                    )
+                    self.apply(each, app, app.node.find_all()) if isinstance(each, Mixin) else plain(each)
                 except SpecError as error:
                     raise RuntimeError(str(error)) from None
             return app
 
-        plain_synth, plain_yaml, plain_with = app.synth, app.synth_yaml, app.with_
-        vars(app).update(
-            with_=with_,
-            synth=synth,
-            synth_yaml=lambda: quoted(writing(plain_yaml), misread(self._checked[0])),
-        )
+        vars(app)["with_"] = with_
+
+    @contextmanager
+    def _checked_once(self) -> Iterator[writer.Checked]:
+        self._put_namespaces_first()
+        self.validate()
+        self._writing = True
+        try:
+            yield writer.Checked(self._checked[0], self._own, self.links)
+        finally:
+            self._writing = False
 
     @staticmethod
     def of(construct: IConstruct) -> "Tree":
@@ -93,6 +84,11 @@ class Tree:
 
     def holder(self, chart: cdk8s.Chart) -> Holder:
         return self._holders.setdefault(chart.node.path, Holder())
+
+    def own(self, chart: cdk8s.Chart) -> Holder:
+        """The holder of a new chart of this library."""
+        self._own.append((chart, self.holder(chart)))
+        return self._own[-1][1]
 
     def add(
         self,
@@ -110,7 +106,9 @@ class Tree:
 
     def add_namespaces(self, namespaces: list[Manifest]) -> None:
         if namespaces:
-            self.namespaces = self.namespaces or cdk8s.Chart(cast(Construct, self._root), stages.NAMESPACES)
+            if not self.namespaces:
+                self.namespaces = cdk8s.Chart(cast(Construct, self._root), stages.NAMESPACES)
+                self.own(self.namespaces)
             self.add(self.namespaces, self.holder(self.namespaces), namespaces)
 
     def join(self, cloud: Cloud, chart: str, *, is_given: bool) -> None:
@@ -120,14 +118,14 @@ class Tree:
             given, forgotten = (chart, name) if is_given else (name, chart)
             raise refuse(f"`{given}` has a cloud, and `{forgotten}` in its namespace has none; pass `cloud=`")
 
-    def _put_namespaces_first(self, app: cdk8s.App) -> None:
+    def _put_namespaces_first(self) -> None:
         """Once charts depend on each other, cdk8s numbers their files, in an order that may be any."""
-        if self.namespaces and (charts := app.charts)[0] is not self.namespaces:
+        if self.namespaces and (charts := cast(cdk8s.App, self._root).charts)[0] is not self.namespaces:
             nested = any(isinstance(each.node.scope, cdk8s.Chart) for each in charts)
             if nested or any(each.node.dependencies for each in charts):
                 for each in charts:
                     if each is not self.namespaces:
-                        each.add_dependency(self.namespaces)
+                        each.node.add_dependency(self.namespaces)
 
     def kept(self) -> list[Manifest]:
         return [item.manifest for holder in self._holders.values() for item in holder.group.items]

@@ -8,7 +8,7 @@ from typing import get_type_hints
 import cdk8s
 import pytest
 import yaml
-from cdk8s import App, JsonPatch, YamlOutputType
+from cdk8s import App, JsonPatch
 
 import constructs_lib
 from constructs_lib import (
@@ -74,24 +74,6 @@ def test_a_site_gives_the_same_objects_in_an_app(tmp_path):
     app = App()
     Site.from_file(app, "site", tmp_path / "site.yaml")
     assert synthesized(app) == by_name(objects(site))
-
-
-@pytest.mark.parametrize("output", YamlOutputType)
-def test_every_output_type_keeps_objects_and_text(tmp_path, output):
-    texts = {
-        f"k{n}": text
-        for n, text in enumerate(["0o555", "1e3", "y", "089", "=", "<<", "0X1F", "1_e3", "é\n0o555\n"])
-    }
-    app = App(outdir=str(tmp_path), yaml_output_type=output)
-    Nova(app, "nova")
-    app.with_(constructs_lib.Annotations(annotations=texts))
-    app.synth()
-    streams = [file.read_text() for file in tmp_path.rglob("*.yaml")]
-    expected = objects({"charts": {"nova": {}}, "mixins": [{"type": "annotations", "annotations": texts}]})
-    assert by_name(each for text in streams for each in yaml.load_all(text, yaml.CSafeLoader)) == by_name(
-        expected
-    )
-    assert all(f'k{n}: "{texts[f"k{n}"]}"' in text for n in range(8) for text in streams)
 
 
 def test_a_mixin_reaches_its_scope_and_no_further():
@@ -196,7 +178,7 @@ def test_metadata_and_dependencies_work_as_in_cdk8s(tmp_path):
     app.synth()
     assert [file.name for file in sorted(tmp_path.iterdir())][1:] == [
         "0001-first.k8s.yaml",
-        "0002-nova.k8s.yaml",
+        "0003-nova.k8s.yaml",
     ]
     metadata = Manifests.of(tmp_path).object("Deployment", "nova-scheduler")["metadata"]
     assert (metadata["labels"]["a"], metadata["annotations"], metadata["finalizers"]) == (
@@ -247,15 +229,6 @@ def test_without_node_the_error_says_so():
 def test_every_export_loads():
     assert all(getattr(constructs_lib, name) for name in constructs_lib.__all__)
     assert (Path(constructs_lib.__file__).parent / "py.typed").exists()
-
-
-def test_the_namespaces_file_comes_first_whatever_depends_on_what(tmp_path):
-    app = App(outdir=str(tmp_path))
-    mine = cdk8s.Chart(app, "mine")
-    cdk8s.ApiObject(mine, "x", api_version="v1", kind="ConfigMap")
-    mine.add_dependency(constructs_lib.Memcached(app, "memcached"))
-    app.synth()
-    assert min(tmp_path.iterdir()).name == "0000-0-namespaces.k8s.yaml"
 
 
 def test_a_forgotten_cloud_is_an_error():

@@ -66,6 +66,12 @@ UNLISTED = {
     },
 }
 
+# Sections that have the options of another.
+INCLUDES = {
+    "cinder": {"*": "backend_defaults", "cinder_sys_admin": "privsep", "privsep_osbrick": "privsep"},
+    "nova": {"nova_sys_admin": "privsep", "privsep_osbrick": "privsep"},
+}
+
 KINDS = {
     "integer value": "integer",
     "port value": "integer",
@@ -127,7 +133,8 @@ def agreed(one: Entry, other: Entry) -> Entry:
 
 
 def fold(section: str) -> str:
-    if section.startswith("glance.store."):  # A sample store stands for every store that a user names.
+    # One of glance's sample stores stands for every store that a user names.
+    if section.startswith("glance.store.") or section == "file":
         return "*"
     return section if section == "DEFAULT" else section.lower()
 
@@ -141,12 +148,13 @@ def lines(service: str) -> Iterator[str]:
         for old in entry.get("deprecated_opts", ()):
             group = fold(old.get("group", section))
             renamed[group].setdefault(old["name"], ["" if group == section else section, name])
-    for section in sorted({*options, *renamed}):
+    others = INCLUDES.get(service, {})
+    for section in sorted({*options, *renamed, *others}):
         own = options[section]
         authenticates = section == "*" or (section != AUTH and own.keys() & {"auth_type", "auth_url"})
         includes = [AUTH] if authenticates else []
-        if section == "*" and service == "cinder":
-            includes.append("backend_defaults")
+        if section in others:
+            includes.append(others[section])
         old_names = {
             name: new
             for name, new in renamed[section].items()

@@ -102,7 +102,7 @@ class Chart:
         )
         init = list({each.name: each for part in parts for each in part.init}.values())
         sidecars = [each for part in parts for each in part.sidecars]
-        modules = {module for each in (*init, main, *sidecars) for module in scripts_of(each)}
+        modules = frozenset[str]().union(*map(scripts_of, (*init, main, *sidecars)))
         self._scripts |= modules
         self._keep_scripts |= pod.keep and bool(modules)
         scripts = shipping.mounted(f"{self.name}-scripts", modules)
@@ -111,7 +111,7 @@ class Chart:
         volumes: dict[str, Json] = {}
 
         def build(process: Process, needs: Json = _SMALL, probes: Probes = _DEFAULT_PROBES) -> Json:
-            own = [*process.volumes, *([scripts] if any(scripts_of(process)) else [])]
+            own = [*process.volumes, *([scripts] if scripts_of(process) else [])]
             mounts = {each.mount["mountPath"]: each for each in (_TMP, *own)}.values()
             volumes.update(
                 {each.mount["name"]: {"name": each.mount["name"], **each.source} for each in mounts}

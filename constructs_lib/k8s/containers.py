@@ -1,7 +1,5 @@
 """From a `Process` to a container."""
 
-from collections.abc import Iterator
-
 from constructs_lib.k8s import shipping
 from constructs_lib.k8s.components import Probe, Probes
 from constructs_lib.k8s.objects import present
@@ -15,20 +13,19 @@ RESTRICTED: Json = {
 }
 
 
-def scripts_of(process: Process) -> Iterator[str]:
+def scripts_of(process: Process) -> frozenset[str]:
     """Every module that the container needs."""
     probes = (process.health.ready, process.health.alive) if process.health else ()
     scripts = [
         each.module for each in (process.command, process.pre_stop, *probes) if isinstance(each, Script)
     ]
-    for module in (*scripts, *process.scripts):
-        yield from shipping.with_imports(module)
+    return shipping.with_imports(*scripts, *process.scripts)
 
 
 def container(process: Process, image: str, pull_policy: str, resources: Json, probes: Probes) -> Json:
     """The container, but for its mounts."""
     command, env = process.command, dict(process.env)
-    if any(scripts_of(process)):
+    if scripts_of(process):
         env |= shipping.ENVIRONMENT
     if isinstance(command, Script):
         env |= {"SETTINGS": as_json(command.settings)} if command.settings else {}

@@ -7,7 +7,7 @@ import msgspec
 
 from constructs_lib.k8s.chart import Rendered
 from constructs_lib.k8s.names import PREFIX, VERSION
-from constructs_lib.k8s.objects import manifest
+from constructs_lib.k8s.objects import copied, manifest
 from constructs_lib.k8s.pods import pod_template, references
 from constructs_lib.k8s.types import Json, Manifest, PodTemplate
 
@@ -35,8 +35,10 @@ def isolate(rendered: Rendered, private: tuple[str, ...], node_networks: Sequenc
                 }
                 if workload["kind"] not in ("Job", "CronJob"):
                     name = template["spec"]["serviceAccountName"]
-                    policies.setdefault(name, _policy(name, workload, services, private, node_networks))
-        group += policies.values()
+                    policies[name] = policies.get(name) or _policy(
+                        name, workload, services, private, node_networks
+                    )
+        group += copied(list(policies.values()))
 
 
 def _named_services(template: PodTemplate, namespace: str, config: dict[str, Manifest]) -> list[str]:
@@ -44,7 +46,7 @@ def _named_services(template: PodTemplate, namespace: str, config: dict[str, Man
     text = msgspec.json.encode(
         [template["spec"], [config[name].get("data") for name in whole if name in config]]
     ).decode()
-    found = re.findall(rf"([a-z0-9-]+)\.{namespace}\.svc|[\",]{namespace}:([a-z0-9-]+)", text)
+    found = re.findall(rf"(?<![a-z0-9-])([a-z0-9-]++)\.{namespace}\.svc|[\",]{namespace}:([a-z0-9-]+)", text)
     return sorted({by_dns or by_wait for by_dns, by_wait in found})
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from functools import lru_cache
 from typing import Annotated
 
 import msgspec
@@ -62,6 +63,7 @@ def digest(value: object, length: int = 10) -> str:
     return hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()[:length]
 
 
+@lru_cache(maxsize=256)
 def slug(name: str, limit: int = 30) -> str:
     """A user's name as part of an object's name. One that had to change gets a hash, so none collide."""
     clean = re.sub("[^a-z0-9]+", "-", name.lower()).strip("-")

@@ -1,7 +1,7 @@
 """The pieces from which a chart describes a pod."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import msgspec
 
@@ -180,5 +180,5 @@ def capable(*capabilities: str) -> Json:
     return ROOT | {"capabilities": {"drop": ["ALL"], "add": list(capabilities)}}
 
 
-def as_json(value: object) -> str:
-    return msgspec.json.format(msgspec.json.encode(value, order="sorted"), indent=0).decode()
+def as_json(value: object, order: Literal["sorted"] | None = "sorted") -> str:
+    return msgspec.json.format(msgspec.json.encode(value, order=order), indent=0).decode()

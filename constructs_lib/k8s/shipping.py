@@ -35,14 +35,15 @@ def _source(module: str) -> str:
 
 
 @cache
-def with_imports(module: str) -> frozenset[str]:
-    """A script, and every script that it imports."""
+def with_imports(*modules: str) -> frozenset[str]:
+    """Scripts, and every script that they import."""
     imported = [
         f"{package}.{name.strip()}"
+        for module in modules
         for package, one, several in _IMPORT.findall(_source(module))
         for name in (one or several).split(",")
     ]
-    return frozenset([module]).union(*map(with_imports, imported))
+    return frozenset(modules).union(*map(with_imports, imported))
 
 
 def sources(modules: Iterable[str]) -> dict[str, str]:
@@ -50,7 +51,8 @@ def sources(modules: Iterable[str]) -> dict[str, str]:
     return {_key(module): _source(module) for module in sorted(modules)}
 
 
-def mounted(config_map: str, modules: Iterable[str]) -> Volume:
+@cache
+def mounted(config_map: str, modules: frozenset[str]) -> Volume:
     """The modules under their own import paths, which Python finds as namespace packages."""
     items = [{"key": _key(module), "path": _path(module)} for module in sorted(modules)]
     return volume(FOLDER, {"configMap": {"name": config_map, "items": items}}, read_only=True)

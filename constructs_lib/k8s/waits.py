@@ -12,8 +12,10 @@ def waiting(waits: Sequence[Wait], namespace: str, image: str) -> Part:
     if not waits:
         return Part()
     services = sorted({each.name for each in waits if isinstance(each, ServiceWait)})
-    jobs = {str(each): each.labels for each in waits if isinstance(each, JobWait)}
-    pods = {str(each): each.labels for each in waits if isinstance(each, PodWait)}
+    jobs, pods = (
+        {tuple(each.labels.items()): each.labels for each in waits if isinstance(each, kind)}
+        for kind in (JobWait, PodWait)
+    )
     env: dict[str, str | Field] = {
         "POD_NAME": Field("metadata.name"),
         "NAMESPACE": Field("metadata.namespace"),

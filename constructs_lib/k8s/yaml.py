@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections import deque
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
@@ -11,40 +12,38 @@ import yaml
 _WORDS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
 # No parser takes anything that starts like this for a number or a date.
 _STARTS_AS_TEXT = re.compile("[a-zA-Z/]|--?[a-zA-Z]")
+_MAP, _END_MAP = yaml.MappingStartEvent(None, None, True, flow_style=False), yaml.MappingEndEvent()
+_LIST, _END_LIST = yaml.SequenceStartEvent(None, None, True, flow_style=False), yaml.SequenceEndEvent()
 
 
 def dump(documents: Iterable[Mapping[str, object]]) -> str:
     """One stream. It feeds libyaml's emitter directly, which is four times as fast as `yaml.dump`."""
     stream = io.StringIO()
     emit = yaml.CDumper(stream, allow_unicode=True, width=-1).emit
-    start_map, end_map = yaml.MappingStartEvent(None, None, True, flow_style=False), yaml.MappingEndEvent()
-    start_list, end_list = (
-        yaml.SequenceStartEvent(None, None, True, flow_style=False),
-        yaml.SequenceEndEvent(),
-    )
-
-    def write(value: Any) -> None:
-        if type(value) is dict:
-            emit(start_map)
-            for key, item in value.items():
-                emit(_text(key))
-                emit(_text(item)) if type(item) is str else write(item)
-            emit(end_map)
-        elif type(value) is list:
-            emit(start_list)
-            for item in value:
-                emit(_text(item)) if type(item) is str else write(item)
-            emit(end_list)
-        else:
-            emit(_literal(value))
-
     emit(yaml.StreamStartEvent())
     for document in documents:
-        emit(yaml.DocumentStartEvent(explicit=True))
-        write(document)
-        emit(yaml.DocumentEndEvent())
+        events: list[yaml.Event] = [yaml.DocumentStartEvent(explicit=True)]
+        _add(document, events)
+        events.append(yaml.DocumentEndEvent())
+        deque(map(emit, events), maxlen=0)
     emit(yaml.StreamEndEvent())
     return stream.getvalue()
+
+
+def _add(value: Any, events: list[yaml.Event]) -> None:
+    if type(value) is dict:
+        events.append(_MAP)
+        for key, item in value.items():
+            events.append(_text(key))
+            events.append(_text(item)) if type(item) is str else _add(item, events)
+        events.append(_END_MAP)
+    elif isinstance(value, (list, tuple)):
+        events.append(_LIST)
+        for item in value:
+            events.append(_text(item)) if type(item) is str else _add(item, events)
+        events.append(_END_LIST)
+    else:
+        events.append(_literal(value))
 
 
 @lru_cache(maxsize=4096)

@@ -65,7 +65,7 @@ class Grant(NamedTuple):
 
 
 def rule_allows(rule: Rule, request: Request) -> bool:
-    if not {"*", request.verb} & set(rule["verbs"]):
+    if request.verb not in rule["verbs"] and "*" not in rule["verbs"]:
         return False
     if request.resource.startswith("/"):
         return any(

@@ -1,12 +1,12 @@
 """oslo.config files: the values that an option can have, and how they are merged and written."""
 
-import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Annotated, Literal, NamedTuple
 
 from constructs_lib.k8s.components import SecretRef
-from constructs_lib.k8s.parts import Field
+from constructs_lib.k8s.parts import Field, as_json
 from constructs_lib.openstack.catalogue import lookup, meant, sections
 from constructs_lib.openstack.scripts.oslo_text import Unwritable, written
 from constructs_lib.spec.errors import Problem, SpecError, refuse
@@ -96,28 +96,37 @@ def write(service: str, conf: Layer) -> tuple[str, dict[str, dict[str, Late]]]:
     for section, options in conf.items():
         lines = []
         for name, value in sorted(options.items()):
-            if isinstance(value, (SecretRef, Late)):
-                unfinished.setdefault(section, {})[name] = value if isinstance(value, Late) else late(value)
-            elif value is not None:
-                try:
-                    lines += [
-                        f"{name} = {each}".rstrip(" ") for each in _lines(service, section, name, value)
-                    ]
-                except Unwritable as error:
-                    raise refuse(str(error), "conf", section, name) from None
+            try:
+                if isinstance(value, (str, int, float)):
+                    lines.append(_line(name, value))
+                elif isinstance(value, (SecretRef, Late)):
+                    unfinished.setdefault(section, {})[name] = (
+                        value if isinstance(value, Late) else late(value)
+                    )
+                elif value is not None:
+                    lines += [_line(name, each) for each in _items(service, section, name, value)]
+            except Unwritable as error:
+                raise refuse(str(error), "conf", section, name) from None
         if lines:
             blocks.append("\n".join([f"[{section}]", *lines, ""]))
     return "\n".join(blocks), unfinished
 
 
-def _lines(service: str, section: str, name: str, value: Value) -> list[str]:
-    if isinstance(value, (str, int, float)):
-        return [written(_text(value))]
+@lru_cache(maxsize=4096, typed=True)
+def _line(name: str, value: Scalar | Raw) -> str:
+    """Cached, because every component and override repeats most lines."""
+    text = written(value.raw, references=True) if isinstance(value, Raw) else written(_text(value))
+    return f"{name} = {text}".rstrip(" ")
+
+
+def _items(
+    service: str, section: str, name: str, value: Raw | Multi | Sequence[object] | Mapping[str, object]
+) -> Sequence[str | Raw]:
+    """What each line of an option says."""
     if isinstance(value, Raw):
-        return [written(value.raw, references=True)]
+        return [value]
     if isinstance(value, Multi):
-        return [written(_text(item)) for item in value.multi]
-    assert isinstance(value, Sequence | Mapping)
+        return [_text(item) for item in value.multi]
     kind = option.kind if (option := lookup(service, section, name)) else None
     if isinstance(value, Mapping):
         if section == service and kind is None:
@@ -125,23 +134,20 @@ def _lines(service: str, section: str, name: str, value: Value) -> list[str]:
         if kind not in ("dict", "multi", None):
             raise Unwritable("this option takes no mapping, other than `{secret: NAME}` or `{raw: TEXT}`")
         if kind != "dict":
-            return [written(_text(value))]
+            return [_text(value)]
         value = [f"{key}:{_text(item)}" for key, item in value.items()]
     items = [_text(item) for item in value]
     if any(isinstance(item, Mapping) for item in value) and kind == "string":
-        return [written(_text(value))]
+        return [_text(value)]
     if kind == "multi" or any(isinstance(item, Mapping) for item in value):
-        return [written(item) for item in items]
+        return items
     for item in items:
         if "," in item or item != item.strip() or not item:
             raise Unwritable(
                 f"a list is joined by commas, so the item {item!r} would not be read back; "
                 "give the whole value as text, or `{multi: [...]}` for an option that takes a line for each"
             )
-    return [written(",".join(items))]
-
-
-_JSON = json.JSONEncoder(ensure_ascii=False)
+    return [",".join(items)]
 
 
 def _text(value: object) -> str:
@@ -150,10 +156,7 @@ def _text(value: object) -> str:
         value = {
             key: str(item) if key in ("vendor_id", "product_id") else item for key, item in value.items()
         }
-    return value if isinstance(value, str) else _JSON.encode(value)
-
-
-_REFERENCE = re.compile(r"\$[\w.]+|\$\{[\w.]+\}")
+    return value if isinstance(value, str) else as_json(value, order=None)
 
 
 def literal_secrets(service: str, conf: Conf, *path: str | int) -> Iterator[Problem]:
@@ -164,14 +167,9 @@ def literal_secrets(service: str, conf: Conf, *path: str | int) -> Iterator[Prob
                 yield Problem((*path, section, name), REFUSAL)
 
 
-def section_problems(
-    service: str, field: str, named: Mapping[str, Options], *, free: Sequence[str] = ()
-) -> Iterator[Problem]:
-    """What is wrong in a field whose entries, with their `options`, become sections, such as backends.
-
-    `free` are sections that the catalogue lists only as examples of such entries.
-    """
-    taken = {each.lower() for each in sections(service) if each not in free} if named else set()
+def section_problems(service: str, field: str, named: Mapping[str, Options]) -> Iterator[Problem]:
+    """What is wrong in a field whose entries, with their `options`, become sections, such as backends."""
+    taken = {each.lower() for each in sections(service)} if named else set()
     for name, options in named.items():
         if name.lower() in taken:
             yield Problem((field, name), f"{service}'s config has a section of this name; choose another")
@@ -187,7 +185,7 @@ def section_problems(
 def is_literal_secret(service: str, section: str, name: str, value: Value) -> bool:
     if value is None or isinstance(value, SecretRef) or value == "":
         return False
-    if isinstance(value, Raw) and _REFERENCE.fullmatch(value.raw):
+    if isinstance(value, Raw) and re.fullmatch(r"\$[\w.]+|\$\{[\w.]+\}", value.raw):
         return False
     shown = str(value)
     if "://" in shown and not name.endswith("password"):

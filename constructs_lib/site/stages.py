@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 
+import msgspec
+
+from constructs_lib.k8s.chart import Rendered
 from constructs_lib.k8s.isolation import isolate
 from constructs_lib.k8s.objects import copied, manifest, mark
 from constructs_lib.k8s.seal import seal
@@ -19,12 +22,12 @@ OBJECTS = "objects"
 """The chart that holds a site's own objects."""
 
 
-def render(name: str, spec: Spec, cloud: Cloud) -> dict[str, list[Manifest]]:
+def render(name: str, spec: Spec, cloud: Cloud) -> Rendered:
     """A chart's objects by component. No two share a part, so a mixin can edit each in place."""
-    rendered = copied(plugins.render_function(name)(spec, cloud))
+    # Unlike `copied`, this keeps one copy of each string, and overrides repeat nearly all of theirs.
+    rendered: Rendered = msgspec.to_builtins(plugins.render_function(name)(spec, cloud))
     if cloud.network_policies:
         isolate(rendered, PRIVATE_SERVICES, cloud.network_policies.node_networks)
-        return copied(rendered)
     return rendered
 
 
@@ -33,7 +36,7 @@ def implied(cloud: Cloud) -> dict[str, Spec]:
     return {name: plugins.spec_type(name)() for name in ["ceph-clients"] if cloud.ceph.is_managed}
 
 
-def render_site(site: SiteSpec) -> dict[str, dict[str, list[Manifest]]]:
+def render_site(site: SiteSpec) -> dict[str, Rendered]:
     charts = {}
     problems: list[Problem] = []
     for name, spec in (implied(site.cloud) | site.charts).items():

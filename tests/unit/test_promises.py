@@ -90,6 +90,19 @@ def test_1_the_same_input_gives_the_same_bytes():
 
 
 @each_case
+def test_1_the_objects_are_plain_json_and_share_no_part(case):
+    def parts(value):
+        if isinstance(value, dict | list):
+            yield id(value)
+            for each in value.values() if isinstance(value, dict) else value:
+                yield from parts(each)
+
+    rendered = stages.render_site(read_site(site_of(case)))
+    assert rendered == json.loads(json.dumps(rendered))
+    assert len(ids := list(parts(rendered))) == len(set(ids))
+
+
+@each_case
 def test_2_the_output_holds_no_secret(case):
     manifests = own_objects(case)
     assert not [

@@ -109,7 +109,7 @@ class GlanceSpec(ApiServiceSpec):
     def problems(self) -> Iterator[Problem]:
         stores = self.all_stores
         yield from section_problems(
-            "glance", "stores", {name: each.options for name, each in self.stores.items()}, free=["file"]
+            "glance", "stores", {name: each.options for name, each in self.stores.items()}
         )
         for name in stores:
             if name.startswith("os_glance_"):

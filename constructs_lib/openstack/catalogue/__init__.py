@@ -4,11 +4,12 @@
 parses only the sections that it needs.
 """
 
-import json
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+
+import msgspec
 
 from constructs_lib.spec.errors import closest
 
@@ -21,13 +22,13 @@ TYPO = 0.85
 """How alike two names must be where nothing else tells a mistake from a driver's own name."""
 
 
-class Option(NamedTuple):
+class Option(msgspec.Struct, frozen=True):
     kind: str = "string"
     """string, integer, float, boolean, list, multi (a line per value) or dict."""
     secret: bool = False
     choices: Sequence[str] = ()
-    minimum: float | None = None
-    maximum: float | None = None
+    minimum: int | float | None = None
+    maximum: int | float | None = None
     deprecated: bool = False
     """The service means to remove it."""
 
@@ -38,9 +39,12 @@ class Section(NamedTuple):
     """Old names that still work, each with its new section (empty for this one) and name."""
 
 
+_LINE = msgspec.json.Decoder(tuple[list[str], dict[str, Option], dict[str, Sequence[str]]])
+
+
 @cache
 def services() -> frozenset[str]:
-    return frozenset(path.stem for path in FOLDER.glob("*.tsv"))
+    return frozenset(path.stem for path in FOLDER.iterdir() if path.suffix == ".tsv")
 
 
 @cache
@@ -63,16 +67,17 @@ def section_of(service: str, name: str) -> Section | None:
     line = _lines(service).get(name if name == "DEFAULT" else name.lower())
     if line is None:
         return None
-    includes, options, renamed = json.loads(line)
+    includes, options, renamed = _LINE.decode(line)
     section = Section({}, {})
     for included in filter(None, (section_of(service, other) for other in includes)):
         section.options.update(included.options)
         section.renamed.update(included.renamed)
-    section.options.update((key, Option(**fields)) for key, fields in options.items())
+    section.options.update(options)
     section.renamed.update(renamed)
     return section
 
 
+@cache
 def lookup(service: str, section: str, name: str) -> Option | None:
     """The option that `service` reads from `[section] name`, or None if the catalogue has none.
 

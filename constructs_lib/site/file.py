@@ -86,7 +86,7 @@ def read_site(document: object, file: str = "") -> SiteSpec:
         with collected("charts", name):
             if name not in plugins.chart_names():
                 raise refuse(not_among(name, plugins.chart_names(), "chart"))
-            site.charts[name] = read(plugins.spec_type(name), value)
+            site.charts[name] = read(plugins.spec_type(name), value).relative_to(Path(file).parent)
     for index, value in enumerate(_part(document, "mixins", list)):
         with collected("mixins", index):
             site.mixins.extend([_mixin(value)] if isinstance(value, dict) else [])

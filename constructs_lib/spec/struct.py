@@ -1,7 +1,8 @@
 """The base class of everything that a user configures."""
 
 from collections.abc import Iterator
-from typing import Any, dataclass_transform
+from pathlib import Path
+from typing import Any, Self, dataclass_transform
 
 import msgspec
 
@@ -22,6 +23,10 @@ class Spec(msgspec.Struct, metaclass=KeywordOnly, frozen=True, forbid_unknown_fi
     def problems(self) -> Iterator[Problem]:
         """Fields that contradict each other. The reader asks once each is valid by itself."""
         return iter(())
+
+    def relative_to(self, folder: Path) -> Self:
+        """A chart's spec as a site file in `folder` means it: the local files that it names are there."""
+        return self
 
 
 def text(pattern: str, description: str, max_length: int | None = None) -> msgspec.Meta:

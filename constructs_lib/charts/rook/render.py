@@ -29,7 +29,7 @@ def render(spec: RookSpec, cloud: Cloud) -> Rendered:
         user=2016,
         nodes={},
     )
-    for each in definitions([spec.crds] if isinstance(spec.crds, str) else spec.crds):
+    for each in definitions(spec.crd_sources):
         chart.add("crds", each)
     settings = SETTINGS | as_text(spec.operator.settings)
     if spec.operator.enabled:

@@ -1,9 +1,13 @@
 """The settings of Rook."""
 
 from collections.abc import Iterator, Mapping
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Self
+
+from msgspec.structs import replace
 
 from constructs_lib.charts.rook.cluster import CephCluster
+from constructs_lib.charts.rook.crds import BUILT_IN
 from constructs_lib.charts.rook.resource import Option, as_text
 from constructs_lib.k8s.components import Daemon
 from constructs_lib.k8s.names import DnsLabel
@@ -32,6 +36,15 @@ class RookSpec(Spec):
     """`built-in`, a file of a Rook release, or a list of these. By default they are installed already."""
     operator: RookOperator = RookOperator()
     clusters: list[CephCluster] = []
+
+    @property
+    def crd_sources(self) -> list[str]:
+        return [self.crds] if isinstance(self.crds, str) else self.crds
+
+    def relative_to(self, folder: Path) -> Self:
+        return replace(
+            self, crds=[each if each == BUILT_IN else str(folder / each) for each in self.crd_sources]
+        )
 
     @property
     def cluster_namespaces(self) -> list[str]:

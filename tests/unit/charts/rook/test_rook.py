@@ -113,6 +113,8 @@ def test_a_file_gives_only_its_crds_and_wins_over_built_in(tmp_path):
     both = rook(crds=[str(file), "built-in"])
     assert both.object("CustomResourceDefinition", name) == only
     assert "cephconnections.csi.ceph.io" in both
+    (tmp_path / "site.yaml").write_text("charts: {rook: {crds: [crds.yaml, built-in]}}")
+    assert list(Manifests.of(tmp_path / "site.yaml")) == list(both)
     file.write_text("kind: Deployment")
     with pytest.raises(SpecError, match="holds no CustomResourceDefinition"):
         rook(crds=str(file))

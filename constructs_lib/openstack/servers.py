@@ -7,6 +7,9 @@ from constructs_lib.k8s.components import SecretRef
 from constructs_lib.k8s.parts import ServiceWait
 from constructs_lib.openstack.cloud import Cloud, Database, Queue
 
+RABBITMQ_SERVICE = "rabbitmq-standalone"
+"""Not OpenStack-Helm's name. Its Service is headless, and the API server would let ours replace that."""
+
 
 class Server(NamedTuple):
     hosts: list[str]
@@ -35,7 +38,7 @@ def queue_server(cloud: Cloud) -> Server:
     if given.operator and password == Queue().admin_password:
         secret = f"{given.operator}-default-user"
         user, password = SecretRef(secret=secret, key="username"), SecretRef(secret=secret)
-    service = given.operator or "rabbitmq"
+    service = given.operator or RABBITMQ_SERVICE
     return Server([cloud.host(service)], [ServiceWait(service)], user, password)
 
 

@@ -23,8 +23,10 @@ def admin(chart: Chart, user: str | SecretRef, password: SecretRef, default: Sec
     return Part(env={"ADMIN_USER": user, "ADMIN_PASSWORD": password, "ADMIN_ORIGIN": password.origin})
 
 
-def standalone(chart: Chart, spec: Daemon, pod: Pod, service_fields: Json | None = None) -> None:
-    """One pod behind the Service that has the chart's name.
+def standalone(
+    chart: Chart, spec: Daemon, pod: Pod, service: str, service_fields: Json | None = None
+) -> None:
+    """One pod behind a Service.
 
     Its name and labels are not those of OpenStack-Helm or an operator, whose servers it must not replace.
     """
@@ -33,12 +35,12 @@ def standalone(chart: Chart, spec: Daemon, pod: Pod, service_fields: Json | None
     pod = replace(pod, name=f"{chart.name}-standalone", label="standalone", parts=parts)
     # In order, a pod that never got ready would block the update that repairs it.
     workloads.stateful_set(chart, spec, pod, service=chart.name, fields={"podManagementPolicy": "Parallel"})
-    workloads.service(chart, pod, Exposure(), name=chart.name, fields=service_fields)
+    workloads.service(chart, pod, Exposure(), name=service, fields=service_fields)
 
 
-def serves_tls(chart: Chart, cloud: Cloud, tls: Tls | None) -> Part:
+def serves_tls(chart: Chart, cloud: Cloud, tls: Tls | None, service: str) -> Part:
     """The certificate for the chart's Service, in `CERTIFICATES`."""
     if not tls:
         return Part()
-    secret = certificate(chart, "server", tls, chart.name, [cloud.host(chart.name)])
+    secret = certificate(chart, "server", tls, chart.name, [cloud.host(service)])
     return Part(volumes=[secret_files(secret, CERTIFICATES)])

@@ -50,13 +50,13 @@ def render(spec: MariadbSpec, cloud: Cloud) -> Rendered:
         )
         parts = [
             admin(chart, database.admin_user, database.admin_password, Database().admin_password),
-            serves_tls(chart, cloud, database.tls),
+            serves_tls(chart, cloud, database.tls, "mariadb"),
             persistent(chart, "server", spec.storage, "mariadb-standalone", "/var/lib/mysql", size="10Gi"),
         ]
         pod = Pod(key="server", main=main, parts=parts, cpu="250m", memory="1Gi", grace=300)
         # OpenStack-Helm's Service has an address. So the API server refuses to turn it into this one,
         # which would send a running cloud to an empty database.
-        standalone(chart, spec.server, pod, {"clusterIP": "None"})
+        standalone(chart, spec.server, pod, "mariadb", {"clusterIP": "None"})
     return with_credentials(chart, spec.credentials)
 
 

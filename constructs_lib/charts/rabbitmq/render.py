@@ -7,6 +7,7 @@ from constructs_lib.k8s.objects import manifest
 from constructs_lib.k8s.parts import Health, Pod, Process, config_files
 from constructs_lib.k8s.storage import persistent
 from constructs_lib.openstack.cloud import Cloud, Queue
+from constructs_lib.openstack.servers import RABBITMQ_SERVICE
 from constructs_lib.openstack.standalone import CERTIFICATES, START, admin, serves_tls, standalone
 from constructs_lib.spec.errors import refuse
 
@@ -47,11 +48,11 @@ def render(spec: RabbitmqSpec, cloud: Cloud) -> Rendered:
         )
         parts = [
             admin(chart, queue.admin_user, queue.admin_password, Queue().admin_password),
-            serves_tls(chart, cloud, queue.tls),
+            serves_tls(chart, cloud, queue.tls, RABBITMQ_SERVICE),
             persistent(chart, "server", spec.storage, "rabbitmq-standalone", "/var/lib/rabbitmq", size="5Gi"),
         ]
         pod = Pod(key="server", main=main, parts=parts, cpu="250m", memory="512Mi", grace=120)
-        standalone(chart, spec.server, pod)
+        standalone(chart, spec.server, pod, RABBITMQ_SERVICE)
     return with_credentials(chart, spec.credentials)
 
 

@@ -36,7 +36,7 @@ def sql(password, *statements):
 def rabbit(password, path, body=None, user="admin"):
     login = base64.b64encode(f"{user}:{password}".encode()).decode()
     request = urllib.request.Request(
-        f"http://rabbitmq.openstack:15672/api/{path}",
+        f"http://rabbitmq-standalone.openstack:15672/api/{path}",
         None if body is None else json.dumps(body).encode(),
         {"Authorization": f"Basic {login}", "Content-Type": "application/json"},
         method="GET" if body is None else "PUT",
@@ -50,7 +50,7 @@ def reachable(cluster):
 
     def connects():
         try:
-            for address in (("mariadb.openstack", 3306), ("rabbitmq.openstack", 5672)):
+            for address in (("mariadb.openstack", 3306), ("rabbitmq-standalone.openstack", 5672)):
                 socket.create_connection(address, 5).close()
         except OSError:
             return False

@@ -154,7 +154,7 @@ def test_the_usage_audit_reports_each_volume(cloud, api):
 
     def reported():
         messages = requests.post(
-            "http://rabbitmq:15672/api/queues/notifications/notifications.info/get",
+            "http://rabbitmq-standalone:15672/api/queues/notifications/notifications.info/get",
             json={"count": 1000, "ackmode": "ack_requeue_false", "encoding": "auto"},
             auth=("admin", cloud.secret("rabbitmq-admin-password")["password"]),
             timeout=300,

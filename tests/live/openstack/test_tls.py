@@ -9,7 +9,7 @@ import pytest
 from tests.live.openstack.cloud import running_cloud
 
 OFF = {"enabled": False}
-HOSTS = [f"{name}.openstack.svc.cluster.local" for name in ("mariadb", "rabbitmq")]
+HOSTS = [f"{name}.openstack.svc.cluster.local" for name in ("mariadb", "rabbitmq-standalone")]
 
 
 def certificates(folder):

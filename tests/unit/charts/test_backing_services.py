@@ -57,6 +57,13 @@ def test_the_claim_follows_the_storage_settings(chart):
     assert (claim["storageClassName"], claim["resources"]["requests"]) == ("fast", {"storage": "7Gi"})
 
 
+def test_rabbitmqs_certificate_names_the_host_that_clients_call():
+    manifests = site({"rabbitmq": {}, "nova": {}}, queue={"tls": {"issuer": "ca"}})
+    (host,) = manifests.object("Certificate", "rabbitmq-tls")["spec"]["dnsNames"]
+    assert manifests.workload("nova-rabbit-init").settings["url"] == f"https://{host}:15671"
+    assert [each.name for each in manifests.behind(host.partition(".")[0])] == ["rabbitmq-standalone"]
+
+
 def test_mariadb_options_merge_and_stay_text():
     conf = {"max_connections": None, "slow_query_log": True, "init_connect": "SET @a = '#; b'"}
     command = site({"mariadb": {"conf": conf}}).workload("mariadb-standalone").containers[0]["command"]

@@ -27,7 +27,7 @@ def test_a_key_of_ones_own_needs_no_job():
 @pytest.mark.parametrize(("worker", "queued"), [(None, False), ({"enabled": False}, False), ({}, True)])
 def test_orders_are_queued_only_when_a_worker_takes_them(worker, queued):
     api = barbican(worker=worker).workload("barbican-api")
-    assert ("queue" in api.conf) == api.waits_for("rabbitmq") == queued
+    assert ("queue" in api.conf) == api.waits_for("rabbitmq-standalone") == queued
 
 
 @pytest.mark.parametrize(

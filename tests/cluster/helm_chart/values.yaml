@@ -9,6 +9,9 @@ conf:
       hosts:
         - name: cmp-1
           conf: {nova: {DEFAULT: {reserved_host_memory_mb: 4096}}}
+      labels:
+        - label: {key: gpu, values: ["true"]}
+          conf: {nova: {DEFAULT: {reserved_host_memory_mb: 8192}}}
 endpoints:
   oslo_db: &database
     auth: {nova: {password: kept-as-it-is}}

@@ -1,15 +1,27 @@
 {{- $labels := merge (dict "application" "nova" "release_group" .Release.Name) .Values.pod.labels.default }}
-{{- range $name, $is := dict "nova-api-osapi" "Deployment os-api" "nova-compute-default" "DaemonSet compute" "nova-compute-cmp-1-0a1b2c3d" "DaemonSet compute" "nova-backups" "Deployment backups" }}
-{{- $own := merge (dict "component" (last (splitList " " $is))) $labels | toJson }}
+{{- $components := dict "nova-api-osapi" "os-api" "nova-backups" "backups" }}
+{{- /* As upstream's, the DaemonSets share one selector. Each has its operators for the host and the label. */}}
+{{- $nodes := dict "nova-compute-default-0a" (list "NotIn" "NotIn") "nova-compute-cmp-1-1b" (list "In" "NotIn") "nova-compute-gpu-2c" (list "NotIn" "In") }}
+{{- range $name := keys $components $nodes | sortAlpha }}
+{{- $own := merge (dict "component" (get $components $name | default "compute")) $labels | toJson }}
 ---
 apiVersion: apps/v1
-kind: {{ first (splitList " " $is) }}
+kind: {{ hasKey $nodes $name | ternary "DaemonSet" "Deployment" }}
 metadata: {name: {{ $name }}}
 spec:
   selector: {matchLabels: {{ $own }}}
   template:
     metadata: {labels: {{ $own }}}
     spec:
+      {{- with get $nodes $name }}
+      affinity:
+        nodeAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+              - matchExpressions:
+                  - {key: kubernetes.io/hostname, operator: {{ first . }}, values: [cmp-1]}
+                  - {key: gpu, operator: {{ last . }}, values: ["true"]}
+      {{- end }}
       initContainers: [{name: old-init, image: nova}]
       containers: [{name: old, image: nova, volumeMounts: [{name: old-etc, mountPath: /etc/nova}]}]
       volumes: [{name: old-etc, secret: {secretName: nova-etc}}]

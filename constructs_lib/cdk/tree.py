@@ -7,9 +7,9 @@ from typing import NamedTuple, cast
 
 import cdk8s
 import jsii
-from constructs import Construct, IConstruct, IMixin, IValidation
+from constructs import Construct, IConstruct, IValidation
 
-from constructs_lib.cdk import writer
+from constructs_lib.cdk import with_, writer
 from constructs_lib.cdk.foreign import Foreign
 from constructs_lib.cdk.objects import Holder, ManifestObject
 from constructs_lib.k8s.objects import copied
@@ -48,22 +48,8 @@ class Tree:
         self.namespaces: cdk8s.Chart | None = None
         self.links: list[cdk8s.Chart] = []
         if isinstance(root, cdk8s.App):
-            self._wrap_with(root)
+            with_.wrap(root, self.apply)
             writer.wrap(root, self._checked_once)
-
-    def _wrap_with(self, app: cdk8s.App) -> None:
-        """cdk8s would call back from Node for every construct, only to be turned down."""
-        plain = app.with_
-
-        def with_(*mixins: IMixin) -> IConstruct:
-            for each in mixins:
-                try:
-                    self.apply(each, app, app.node.find_all()) if isinstance(each, Mixin) else plain(each)
-                except SpecError as error:
-                    raise RuntimeError(str(error)) from None
-            return app
-
-        vars(app)["with_"] = with_
 
     @contextmanager
     def _checked_once(self) -> Iterator[writer.Checked]:
@@ -202,24 +188,8 @@ class Tree:
                 apply(earlier.mixin, items, named=earlier.named)
 
 
-def supports(mixin: Mixin, construct: IConstruct) -> bool:
-    """`with_()` offers its scope and then all below it. A mixin takes the scope, and does all at once."""
-    done: set[str] = vars(mixin).get("_done", set())
-    if _reference(construct) in done:
-        done.remove(_reference(construct))
-        return False
-    return True
-
-
 def apply_to(mixin: Mixin, scope: IConstruct) -> None:
-    constructs = scope.node.find_all()
-    Tree.of(scope).apply(mixin, scope, constructs)
-    vars(mixin)["_done"] = set(map(_reference, constructs[1:]))
-
-
-def _reference(construct: IConstruct) -> str:
-    """One construct can have several Python proxies, and asking for its path would cost two calls to Node."""
-    return cast(str, construct.__jsii_ref__.ref)  # type: ignore[attr-defined]
+    with_.take(mixin, scope, Tree.of(scope).apply)
 
 
 def manifests_of(scope: IConstruct) -> list[Manifest]:

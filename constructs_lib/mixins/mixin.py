@@ -96,7 +96,7 @@ class Mixin(
         raise TypeError(f"{type(self).__name__} must define `edit`")
 
     def supports(self, construct: "IConstruct") -> bool:
-        from constructs_lib.cdk.tree import supports
+        from constructs_lib.cdk.with_ import supports
 
         return supports(self, construct)
 

@@ -6,6 +6,10 @@ def __getattr__(name: str) -> object:
     import lazy_loader
 
     # `oscdk` uses none of them, and so does not even read the list.
-    lazy = lazy_loader.attach_stub(__name__, __file__)
-    globals().update(zip(("__getattr__", "__dir__", "__all__"), lazy, strict=True))
-    return lazy[2] if name == "__all__" else lazy[0](name)
+    load, _, names = lazy_loader.attach_stub(__name__, __file__)
+    globals().update(__getattr__=load, __all__=names)
+    return names if name == "__all__" else load(name)
+
+
+def __dir__() -> object:
+    return globals().get("__all__") or __getattr__("__all__")

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from constructs_lib.model.objects import Model
 from constructs_lib.model.outside import Prerequisite, prerequisites
 from constructs_lib.testing.sources import read_nodes
 from synth.inputs import PATH_HELP, add_namespace, objects_in
+from synth.terminal import Severity, coloured
 
 EXAMPLES = """\
 oscdk check site.yaml
@@ -40,11 +42,12 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _as_text(objects: int, found: list[Finding], needed: list[Prerequisite]) -> Iterator[str]:
-    groups: dict[tuple[str, str, str], list[Finding]] = {}
+    groups: dict[tuple[Severity, str, str], list[Finding]] = {}
     for each in found:
         groups.setdefault((each.severity, each.rule, each.remedy), []).append(each)
     for (severity, rule, remedy), group in groups.items():
-        yield from (f"{severity}[{rule}] {some(each.objects, 1)}: {each.message}" for each in group)
+        label = coloured(f"{severity}[{rule}]", severity, sys.stdout)
+        yield from (f"{label} {some(each.objects, 1)}: {each.message}" for each in group)
         yield f"  {remedy}\n"
     if needed:
         yield "The cluster must already have:"

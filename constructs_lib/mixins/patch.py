@@ -7,7 +7,7 @@ from constructs_lib.k8s.objects import copied, replace_content
 from constructs_lib.k8s.types import Manifest
 from constructs_lib.mixins.mixin import Mixin, Siblings
 from constructs_lib.model.shapes import well_formed
-from constructs_lib.spec.errors import Problem, refuse
+from constructs_lib.spec.errors import Problem, SpecError, refuse
 
 
 class Patch(Mixin):
@@ -36,4 +36,9 @@ class Patch(Mixin):
                 raise refuse(
                     f"cannot {operation.get('op')} {operation['path']}: {reason}", "operations", index
                 ) from None
-        replace_content(manifest, well_formed(patched))
+        try:
+            replace_content(manifest, well_formed(patched))
+        except SpecError as error:
+            raise SpecError(
+                Problem(("operations",), f"after this patch, {each}") for each in error.problems
+            ) from None

@@ -44,6 +44,9 @@ def load(file: Path, *, last_key_wins: bool = False) -> list[Any]:
 
 
 def content(file: Path) -> bytes:
+    if file.suffix == ".py":
+        message = "is a program, not YAML; `cdk8s synth` runs it, and writes its manifests to a folder"
+        raise SpecError([Problem((), message, str(file))])
     try:
         with file.open("rb") as stream:
             data = stream.read(MAX_BYTES + 1)

@@ -42,10 +42,6 @@ def _files(path: Path) -> list[Path]:
 
 
 def _read_file(file: Path) -> list[Manifest]:
-    if file.suffix == ".py":
-        raise SpecError(
-            [Problem((), "is a program; run `cdk8s synth`, and give its output folder", str(file))]
-        )
     # A pipe can be read only once.
     data = content(file)
     try:

@@ -226,6 +226,11 @@ def test_without_node_the_error_says_so():
     )
 
 
+def test_a_prompt_can_complete_the_names_without_starting_node():
+    done = python("import sys, constructs_lib; print('Nova' in dir(constructs_lib), 'jsii' in sys.modules)")
+    assert done.stdout == "True False\n"
+
+
 def test_every_export_loads():
     assert all(getattr(constructs_lib, name) for name in constructs_lib.__all__)
     assert (Path(constructs_lib.__file__).parent / "py.typed").exists()

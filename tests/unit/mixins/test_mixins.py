@@ -280,3 +280,13 @@ def test_a_patch_to_config_restarts_its_reader_and_a_patched_job_gets_a_new_name
     assert [old["kind"] for old, new in pairs if old["metadata"]["name"] != new["metadata"]["name"]] == [
         "Job"
     ]
+
+
+def test_a_patch_that_leaves_a_misshapen_object_is_named_by_its_place_in_the_site():
+    operations = [{"op": "add", "path": "/spec/replicas", "value": "many"}]
+    with pytest.raises(SpecError) as error:
+        mixed(mixin("patch", operations=operations, only=SCHEDULER))
+    assert str(error.value) == (
+        "mixins[0].operations: Deployment nova-scheduler: "
+        "after this patch, spec.replicas: must be a whole number"
+    )

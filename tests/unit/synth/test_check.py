@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -106,3 +107,15 @@ def test_bad_input_exits_2_and_names_the_place(check, source, message):
 
 def test_a_nodes_file_without_nodes_is_bad_input(check):
     assert check([workload("a")], "--nodes=in.yaml")[0] == 2
+
+
+@pytest.mark.parametrize("command", ["check", "synth"])
+@pytest.mark.parametrize("no_color", ["", "1"])
+def test_errors_are_red_on_a_terminal(tmp_path, command, no_color):
+    (tmp_path / "site.yaml").write_text("charts: {placement: {conf: {DEFAULT: {debug: maybe}}}}")
+    screen, terminal = os.openpty()
+    env = os.environ | {"NO_COLOR": no_color}
+    subprocess.run(["oscdk", command, "site.yaml"], cwd=tmp_path, env=env, stdout=terminal, stderr=terminal)
+    shown = os.read(screen, 100)
+    os.close(screen), os.close(terminal)
+    assert shown.startswith(b"error" if no_color else b"\x1b[1;31merror")

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from constructs_lib.checks.rule import Fault, rule
+from constructs_lib.k8s.labels import spelled
 from constructs_lib.k8s.types import Labels
-from constructs_lib.model.labels import spelled
 from constructs_lib.model.objects import Model
 
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from constructs_lib.checks.rule import Fault, rule
-from constructs_lib.model.labels import Requirement
+from constructs_lib.k8s.labels import Requirement
 from constructs_lib.model.objects import Model
 from constructs_lib.model.placement import Nodes, names_hosts
 from constructs_lib.model.workload import Workload

@@ -7,14 +7,13 @@ from constructs_lib.model.objects import Model
 from constructs_lib.openstack import catalogue
 from constructs_lib.spec.errors import nearest
 from constructs_lib.spec.passwords import looks_secret
-
-BOOLEANS = ("true", "false", "yes", "no", "on", "off", "1", "0")
+from constructs_lib.spec.scalars import BOOLEANS
 
 
 def expected(option: catalogue.Option, value: str) -> str:
     """What the value should have been, or nothing if it will do."""
     if option.kind == "boolean":
-        return "" if value.lower() in BOOLEANS else "true or false"
+        return "" if value.lower() in (*BOOLEANS, "0", "1") else "true or false"
     if option.kind == "dict":
         return "" if not value or ":" in value or "=" in value else "pairs such as `a:1,b:2`"
     if option.kind in ("integer", "float"):

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from constructs_lib.checks.rule import Fault, counted, rule, some
-from constructs_lib.k8s.pods import selects
+from constructs_lib.k8s.affinity import REQUIRED
+from constructs_lib.k8s.labels import selects
 from constructs_lib.model.objects import Model
-from constructs_lib.model.placement import REQUIRED
 
 
 @rule("too-few-domains", "Add nodes in another domain, lower `replicas`, or make the term preferred.")

@@ -1,7 +1,7 @@
 """Keeping a workload's pods apart."""
 
+from constructs_lib.k8s.labels import selects
 from constructs_lib.k8s.objects import copied
-from constructs_lib.k8s.pods import selects
 from constructs_lib.k8s.types import Json, Labels, Manifest
 
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"

@@ -18,7 +18,6 @@ from constructs_lib.spec.errors import within
 Rendered = dict[str, list[Manifest]]
 """A chart's objects by the key of their component. Those of the whole chart are under ''."""
 
-_SMALL = {"requests": {"cpu": "10m", "memory": "32Mi"}}
 _DEFAULT_PROBES = Probes()
 _TMP = empty_dir("/tmp")
 
@@ -110,7 +109,7 @@ class Chart:
             needs = resources.merged({"requests": {"cpu": pod.cpu, "memory": pod.memory}}, spec.resources)
         volumes: dict[str, Json] = {}
 
-        def build(process: Process, needs: Json = _SMALL, probes: Probes = _DEFAULT_PROBES) -> Json:
+        def build(process: Process, needs: Json = resources.SMALL, probes: Probes = _DEFAULT_PROBES) -> Json:
             own = [*process.volumes, *([scripts] if scripts_of(process) else [])]
             mounts = {each.mount["mountPath"]: each for each in (_TMP, *own)}.values()
             volumes.update(

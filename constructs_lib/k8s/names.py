@@ -32,15 +32,15 @@ INSTANCE = "app.kubernetes.io/instance"
 COMPONENT = "app.kubernetes.io/component"
 HOSTNAME = "kubernetes.io/hostname"
 
-_LABEL = "[a-z0-9](?:[-a-z0-9]*[a-z0-9])?"
-_DOMAIN = rf"{_LABEL}(?:\.{_LABEL})*"
+LABEL = "[a-z0-9](?:[-a-z0-9]*[a-z0-9])?"
+DOMAIN = rf"{LABEL}(?:\.{LABEL})*"
 _WORD = "[A-Za-z0-9](?:[-A-Za-z0-9_.]{0,61}[A-Za-z0-9])?"
 _WORD_RULE = "up to 63 letters, digits, `-`, `_` and `.`, with a letter or digit at each end"
 
-DnsLabel = Annotated[str, text(_LABEL, "a name of up to 63 lower-case letters, digits and `-`", 63)]
-DnsName = Annotated[str, text(_DOMAIN, "a name of lower-case letters, digits, `-` and `.`", 253)]
+DnsLabel = Annotated[str, text(LABEL, "a name of up to 63 lower-case letters, digits and `-`", 63)]
+DnsName = Annotated[str, text(DOMAIN, "a name of lower-case letters, digits, `-` and `.`", 253)]
 Word = Annotated[str, text(_WORD, f"a name of {_WORD_RULE}")]
-LabelKey = Annotated[str, text(f"(?:{_DOMAIN}/)?{_WORD}", f"a key: an optional `domain/`, and {_WORD_RULE}")]
+LabelKey = Annotated[str, text(f"(?:{DOMAIN}/)?{_WORD}", f"a key: an optional `domain/`, and {_WORD_RULE}")]
 LabelValue = Annotated[str, text(f"(?:{_WORD})?", f"a label value: {_WORD_RULE}")]
 Host = Annotated[
     str, text(r"[-\w.]+|[0-9a-fA-F.]*:[0-9a-fA-F.]*:[0-9a-fA-F:.]*", "a host name or an address")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from constructs_lib.k8s.affinity import REQUIRED
 from constructs_lib.k8s.components import NodeGroup
 from constructs_lib.k8s.names import HOSTNAME
 from constructs_lib.k8s.types import Json
@@ -51,7 +52,7 @@ def affinities(groups: Sequence[NodeGroup]) -> list[Json]:
 def affinity(terms: list[list[Json]]) -> Json:
     """Nodes that meet every expression of any term."""
     required = {"nodeSelectorTerms": [{"matchExpressions": term} for term in terms]}
-    return {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": required}}
+    return {"nodeAffinity": {REQUIRED: required}}
 
 
 def on_hosts(hosts: Sequence[str]) -> Json:

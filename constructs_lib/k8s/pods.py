@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple, cast
 
-from constructs_lib.k8s.types import Container, Json, Labels, Manifest, PodSpec, PodTemplate
+from constructs_lib.k8s.types import Container, Json, Manifest, PodSpec, PodTemplate
 
 TEMPLATE_PATHS: dict[tuple[str, str], tuple[str, ...]] = {
     ("v1", "Pod"): (),
@@ -50,20 +50,6 @@ def all_metadata(manifest: Manifest) -> list[Json]:
 def containers(pod: PodSpec) -> list[Container]:
     """Init containers, then the others."""
     return [*(pod.get("initContainers") or ()), *(pod.get("containers") or ())]
-
-
-def selects(selector: Json, labels: Labels) -> bool:
-    """Whether a label selector matches these labels."""
-    if any(labels.get(key) != value for key, value in (selector.get("matchLabels") or {}).items()):
-        return False
-    for each in selector.get("matchExpressions") or ():
-        key, operator = each["key"], each["operator"]
-        found = (
-            labels.get(key) in (each.get("values") or ()) if operator in ("In", "NotIn") else key in labels
-        )
-        if found != (operator in ("In", "Exists")):
-            return False
-    return True
 
 
 class Reference(NamedTuple):

@@ -17,6 +17,8 @@ _UNITS = {None: 1, "m": 0.001, "k": 1000} | {
 }
 
 MEGABYTE = 10**6
+SMALL = {"requests": {"cpu": "10m", "memory": "32Mi"}}
+"""What a sidecar gets."""
 
 Size = Annotated[str, text(_QUANTITY, "a quantity, such as `250m` or `2Gi`")]
 Quantity = Size | Annotated[int, msgspec.Meta(ge=0)] | Annotated[float, msgspec.Meta(ge=0)]

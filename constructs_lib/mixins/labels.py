@@ -4,8 +4,9 @@ from typing import Annotated
 from msgspec import Meta
 
 from constructs_lib.k8s.components import NodeLabels
+from constructs_lib.k8s.labels import selects
 from constructs_lib.k8s.names import PREFIX
-from constructs_lib.k8s.pods import all_metadata, pod_template, selects
+from constructs_lib.k8s.pods import all_metadata, pod_template
 from constructs_lib.k8s.types import Manifest
 from constructs_lib.mixins.mixin import Mixin, Siblings
 from constructs_lib.spec.errors import Problem, refuse

@@ -4,8 +4,8 @@ from msgspec import Meta
 
 from constructs_lib.k8s.affinity import REQUIRED
 from constructs_lib.k8s.components import NodeLabels
+from constructs_lib.k8s.labels import expressions
 from constructs_lib.k8s.operated import Placement
-from constructs_lib.k8s.pods import selects
 from constructs_lib.k8s.types import Json, PodSpec
 from constructs_lib.mixins.mixin import PlacementMixin
 from constructs_lib.spec.errors import refuse
@@ -43,9 +43,4 @@ class NodeSelector(PlacementMixin):
 
 
 def _allows(term: Json, key: str, value: str) -> bool:
-    rules = [
-        each
-        for each in term["matchExpressions"]
-        if each["key"] == key and each["operator"] not in ("Gt", "Lt")
-    ]
-    return selects({"matchExpressions": rules}, {key: value})
+    return all(each.holds({key: value}) for each in expressions(term["matchExpressions"]) if each.key == key)

@@ -6,7 +6,7 @@ from constructs_lib.k8s.names import DnsLabel, Image, Port
 from constructs_lib.k8s.objects import copied, present
 from constructs_lib.k8s.parts import literal, variable
 from constructs_lib.k8s.pods import containers
-from constructs_lib.k8s.resources import Requirements, merged
+from constructs_lib.k8s.resources import SMALL, Requirements, merged
 from constructs_lib.k8s.types import PodSpec
 from constructs_lib.mixins.env import Variables
 from constructs_lib.mixins.mixin import PodMixin
@@ -39,7 +39,7 @@ class Sidecar(PodMixin):
             args=[literal(word) for word in self.args],
             env=[variable(name, value) for name, value in self.env.items()],
             ports=[{"name": name, "containerPort": port} for name, port in self.ports.items()],
-            resources=merged({"requests": {"cpu": "10m", "memory": "32Mi"}}, self.resources),
+            resources=merged(SMALL, self.resources),
             restartPolicy="Always" if ends else None,
             securityContext=copied(RESTRICTED),
         )

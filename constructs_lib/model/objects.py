@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
+from constructs_lib.k8s.labels import LabelIndex, equal_to
 from constructs_lib.k8s.names import CREATES
 from constructs_lib.k8s.pods import pod_template
 from constructs_lib.k8s.types import Labels, Manifest
 from constructs_lib.model.config import Setting, files, sections, service_reading, settings_of
-from constructs_lib.model.labels import LabelIndex, equal_to
 from constructs_lib.model.placement import Nodes
 from constructs_lib.model.ref import Ref, ref_of
 from constructs_lib.model.rights import Rights

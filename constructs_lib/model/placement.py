@@ -4,15 +4,15 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from constructs_lib.k8s.affinity import REQUIRED
+from constructs_lib.k8s.labels import LabelIndex, Requirement, equal_to, expressions
 from constructs_lib.k8s.names import HOSTNAME
 from constructs_lib.k8s.types import Json, Labels, Manifest, PodSpec
-from constructs_lib.model.labels import LabelIndex, Requirement, equal_to, expressions
 from constructs_lib.model.requests import requests, thousandths
 
 NODE_NAME = "metadata.name"
 """The one field that node affinity can match. It is held as a label of the node."""
 
-REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 _CONDITION = "node.kubernetes.io/"
 
 

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, get_args
 
+from constructs_lib.k8s.labels import selects
 from constructs_lib.k8s.objects import CLUSTER_SCOPED
-from constructs_lib.k8s.pods import selects
 from constructs_lib.k8s.rbac import Verb, allow
 from constructs_lib.k8s.types import Manifest, Rule
 from constructs_lib.model.ref import Ref

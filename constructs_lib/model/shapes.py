@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from constructs_lib.k8s.affinity import REQUIRED
 from constructs_lib.k8s.pods import REPLICATED, TEMPLATE_PATHS
 from constructs_lib.k8s.types import Manifest
 from constructs_lib.model.ref import is_built_in
@@ -29,7 +30,6 @@ _CONTAINER = {
     "securityContext": {"capabilities": {"add": [str]}},
     "volumeMounts": [{"name!": str, "mountPath!": str, "subPath": str}],
 }
-_REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 _POD = {
     "containers!": [_CONTAINER],
     "initContainers": [_CONTAINER],
@@ -45,12 +45,10 @@ _POD = {
     ],
     "affinity": {
         "nodeAffinity": {
-            _REQUIRED: {
-                "nodeSelectorTerms": [{"matchExpressions": _EXPRESSIONS, "matchFields": _EXPRESSIONS}]
-            }
+            REQUIRED: {"nodeSelectorTerms": [{"matchExpressions": _EXPRESSIONS, "matchFields": _EXPRESSIONS}]}
         },
         "podAntiAffinity": {
-            _REQUIRED: [{"topologyKey!": str, "labelSelector": _SELECTOR, "namespaces": [str]}]
+            REQUIRED: [{"topologyKey!": str, "labelSelector": _SELECTOR, "namespaces": [str]}]
         },
     },
     "imagePullSecrets": [{"name": str}],

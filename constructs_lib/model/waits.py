@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import msgspec
 
+from constructs_lib.k8s.labels import spelled
 from constructs_lib.k8s.types import PodSpec
-from constructs_lib.model.labels import spelled
 
 
 class Wait(NamedTuple):

@@ -1,9 +1,10 @@
 """An object that runs pods, and the questions that it answers."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from posixpath import normpath
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 import msgspec
 
@@ -11,18 +12,20 @@ from constructs_lib.k8s.names import COMPONENT, INSTANCE, plain_name
 from constructs_lib.k8s.pods import REPLICATED, Reference, containers
 from constructs_lib.k8s.types import Container, Json, Labels, Manifest, PodSpec, PodTemplate
 from constructs_lib.model import late
-from constructs_lib.model.by_name import ByName
+from constructs_lib.model.by_name import ByName, not_found
 from constructs_lib.model.config import Conf, parsed, service_reading
 from constructs_lib.model.placement import Nodes, Placement
 from constructs_lib.model.ref import Ref
 from constructs_lib.model.references import needed, sources
 from constructs_lib.model.rights import Request, allows
 from constructs_lib.model.waits import Wait, declared_waits
+from constructs_lib.spec.errors import closest, not_among
 
 if TYPE_CHECKING:
     from constructs_lib.model.objects import Model
 
 TOKEN_FOLDER = "/var/run/secrets/kubernetes.io/serviceaccount"
+EFFECTS = ("NoSchedule", "PreferNoSchedule", "NoExecute")
 
 
 class File(NamedTuple):
@@ -151,11 +154,17 @@ class Workload:
 
     def tolerates(self, key: str, value: str | None = None, effect: str | None = None) -> bool:
         """Whether its pods tolerate a taint. Without a value or an effect, any will do."""
+        if effect not in (None, *EFFECTS):
+            raise ValueError(not_among(str(effect), EFFECTS, "effect"))
+        if re.search("[=:]", key):
+            raise ValueError(
+                f"`{key}` is not a taint's key; give its value and effect as arguments of their own"
+            )
         return self.placement.tolerates(key, value, effect)
 
-    def runs_on(self, nodes: Iterable[Manifest | Json]) -> list[str]:
+    def runs_on(self, nodes: Iterable[Manifest | Json] | Manifest | Json) -> list[str]:
         """The names of those nodes that would accept its pod if they were empty."""
-        given = Nodes(nodes)
+        given = Nodes([nodes] if isinstance(nodes, dict) else cast(Iterable[Json], nodes))
         return [node.name for node in given.all if not self.placement.refusal(node)]
 
     @cached_property
@@ -166,11 +175,16 @@ class Workload:
         return list(dict.fromkeys((*declared_waits(self.pod, self.namespace), *secrets)))
 
     def waits_for(self, name: str) -> bool:
-        """Whether it waits for the Service or Secret of this name, or for this Job or workload."""
-        return any(
-            name == wait.name or any(name == each.name for each in self.model.providers(wait))
-            for wait in self.waits
-        )
+        """Whether it waits for the Service or Secret of this name, or for this Job or workload.
+
+        A misspelling of one that it does wait for is refused, since a test that it does not could never fail.
+        """
+        names = {wait.name for wait in self.waits if wait.name}
+        names.update(each.name for wait in self.waits for each in self.model.providers(wait))
+        exists = name in names or any(name == plain_name(each) for each in self.model.objects.values())
+        if not exists and closest(name, names, 0.9):
+            raise not_found("object", name, sorted(names))
+        return name in names
 
     @property
     def account(self) -> Ref:

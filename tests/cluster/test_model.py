@@ -5,8 +5,9 @@ import random
 import pytest
 
 from constructs_lib.checks.removed_api import REMOVED
+from constructs_lib.checks.unknown_volume import FIELDS
+from constructs_lib.k8s.affinity import REQUIRED
 from constructs_lib.model.objects import Model
-from constructs_lib.model.placement import REQUIRED
 from constructs_lib.testing import Manifests
 from synth.diff import compare
 from tests.cluster.kube import KubeError, wait_until
@@ -291,3 +292,32 @@ def test_no_removed_version_is_served(kube):
             assert error.code == 404
         else:
             assert kind and kind not in served
+
+
+NAMED = {
+    "ConfigMap": lambda name: config_map(name, {}),
+    "Service": lambda name: service(name, type="ExternalName", externalName="example.org"),
+    "Role": lambda name: obj("Role", name, f"{RBAC}/v1"),
+    **{
+        kind: lambda name, kind=kind: workload(name, kind, labels={"app": "x"})
+        for kind in ("Deployment", "DaemonSet", "Job", "CronJob")
+    },
+}
+
+
+@pytest.mark.parametrize("kind", NAMED)
+def test_a_name_is_invalid_when_the_api_server_refuses_it(kube, kind):
+    for name in ("a.b", "a..b", "A", "a_b", "a-", "a:b", *("a" * n for n in (52, 53, 63, 64, 253, 254))):
+        manifest = placed_in("default", NAMED[kind](name))
+        found = [each.rule for each in Manifests.of([manifest]).findings()]
+        try:
+            kube.request("POST", f"{kube.path(kind, None, 'default')}?dryRun=All", manifest)
+        except KubeError as error:
+            assert found == ["invalid-name"], error
+        else:
+            assert not found
+
+
+def test_the_types_of_volume_are_the_api_servers(kube):
+    schemas = kube.request("GET", "/openapi/v3/api/v1")["components"]["schemas"]
+    assert schemas["io.k8s.api.core.v1.Volume"]["properties"].keys() == FIELDS

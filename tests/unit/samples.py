@@ -5,7 +5,7 @@ import json
 
 import yaml
 
-from constructs_lib.model.placement import REQUIRED
+from constructs_lib.k8s.affinity import REQUIRED
 
 NAMESPACE = "cloud"
 RBAC = "rbac.authorization.k8s.io"

@@ -40,7 +40,27 @@ def daemon(name, **pod):
     return workload(name, "DaemonSet", **PORT | pod)
 
 
+def with_sidecar(port, **fields):
+    sidecar = {"name": "side", "image": "x", "ports": [port], **fields}
+    return workload("a", container=PORT["container"], initContainers=[sidecar])
+
+
 FAULTY = {
+    "invalid-name My_Map: needs a name of lower-case letters and digits, with only `-` or `.` between": [
+        config_map("My_Map", {})
+    ],
+    f"invalid-name {'a' * 53}: has a name of 53 characters, but the limit is 52": [
+        workload("a" * 53, "StatefulSet")
+    ],
+    "selector-mismatch a: selects app=b, which its own pods do not match": [
+        workload("a", spec={"selector": {"matchLabels": {"app": "b"}}})
+    ],
+    "unknown-volume a: has a volume of the unknown type `emptydir`; did you mean `emptyDir`?": [
+        workload("a", volumes=[{"name": "x", "emptydir": {}}])
+    ],
+    "pod-port-clash a: containers `side` and `main` both listen on 9100/TCP": [
+        with_sidecar({"containerPort": 9100}, restartPolicy="Always")
+    ],
     "mount-without-volume a: container `main` mounts `ect` at /x, but the pod has no such volume; "
     "did you mean `etc`?": [
         workload(
@@ -137,6 +157,8 @@ FAULTY = {
 }
 
 SOUND = {
+    "an init container's port is free again": [with_sidecar({"containerPort": 9100})],
+    "another protocol": [with_sidecar({"containerPort": 9100, "protocol": "UDP"}, restartPolicy="Always")],
     "a claim template is a volume": [
         workload(
             "a",

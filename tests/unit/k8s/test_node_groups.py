@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from constructs_lib import Agent, SpecError
 from constructs_lib.k8s.components import NodeGroup
+from constructs_lib.k8s.labels import selects
 from constructs_lib.k8s.node_groups import affinities, overlaps
-from constructs_lib.k8s.pods import selects
 from constructs_lib.spec.reader import read
 
 LABELS = st.dictionaries(st.sampled_from("abc"), st.sampled_from("12"), min_size=1)

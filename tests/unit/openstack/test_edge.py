@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from constructs_lib import SpecError
-from constructs_lib.k8s.pods import selects
+from constructs_lib.k8s.labels import selects
 from constructs_lib.testing import Manifests
 from tests.sites import all_charts, full_site, objects
 

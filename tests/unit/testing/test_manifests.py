@@ -172,3 +172,18 @@ def test_what_a_workload_answers_can_be_a_snapshot(snapshot):
     manifests = Manifests.of([etc, workload("a", **mounting(etc))])
     assert manifests.workload("a").conf == snapshot
     assert list(manifests) == snapshot
+
+
+def test_a_misspelt_question_is_not_simply_false(site):
+    scheduler = site.workload("nova-scheduler")
+    with pytest.raises(NotFound, match="did you mean `nova-db-sync`"):
+        scheduler.waits_for("nova-db-synk")
+    assert not scheduler.waits_for("nova-api") and not scheduler.waits_for("glance-db-sync")
+    with pytest.raises(ValueError, match="did you mean `NoSchedule`"):
+        scheduler.tolerates("dedicated", effect="NoShedule")
+    with pytest.raises(ValueError, match="not a taint's key"):
+        scheduler.tolerates("dedicated:NoSchedule")
+
+
+def test_runs_on_takes_a_single_node(site):
+    assert site.workload("nova-scheduler").runs_on(node("a", {"openstack-control-plane": "enabled"})) == ["a"]

@@ -56,8 +56,17 @@ def equal_to(labels: Labels | None) -> list[Requirement]:
 
 def expressions(items: Iterable[Json] | None) -> list[Requirement]:
     return [
-        Requirement(each["key"], each["operator"], frozenset(each.get("values", ()))) for each in items or ()
+        Requirement(each["key"], each["operator"], frozenset(each.get("values") or ()))
+        for each in items or ()
     ]
+
+
+def requirements(selector: Json) -> list[Requirement]:
+    return equal_to(selector.get("matchLabels")) + expressions(selector.get("matchExpressions"))
+
+
+def selects(selector: Json, labels: Labels) -> bool:
+    return all(each.holds(labels) for each in requirements(selector))
 
 
 def spelled(labels: Iterable[tuple[str, str]]) -> str:

@@ -1,11 +1,11 @@
 """How one set of running workloads takes the place of another. No step holds a Secret, a volume or data."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from constructs_lib.k8s.names import PRUNE
 from constructs_lib.k8s.pods import pod_template
-from constructs_lib.k8s.types import Manifest
+from constructs_lib.k8s.types import Labels, Manifest
 from constructs_lib.model.ref import Ref, ref_of
 
 _WORKLOADS = ("Deployment", "DaemonSet", "StatefulSet", "CronJob")
@@ -44,9 +44,13 @@ def identity(manifest: Manifest) -> Ref:
     return ref_of(manifest, "")
 
 
+def _pod_labels(manifest: Manifest) -> Labels:
+    template = pod_template(manifest)
+    return template.get("metadata", {}).get("labels", {}) if template else {}
+
+
 def role_of(workload: Manifest) -> Role:
-    template = pod_template(workload)
-    labels = template.get("metadata", {}).get("labels", {}) if template else {}
+    labels = _pod_labels(workload)
     return Role(identity(workload).namespace, labels.get("application", ""), labels.get("component", ""))
 
 
@@ -86,6 +90,23 @@ def steps(old: Iterable[Manifest], new: Iterable[Manifest]) -> Steps:
         leave=leave,
         agents=_agents(old, new),
     )
+
+
+def left_in_place(old: Mapping[Ref, Manifest], new: Mapping[Ref, Manifest]) -> set[Ref]:
+    """Where a site takes OpenStack-Helm over, what neither the steps nor its pruning delete."""
+    if any(map(is_ours, old.values())) or not any(map(is_ours, new.values())):
+        return set()
+    if not any("release_group" in _pod_labels(each) for each in old.values()):
+        return set()
+    retired = set(map(id, steps(old.values(), new.values()).retire))
+    # A store of the site's own starts empty, so to its clients Helm's is as good as gone.
+    stores = {role_of(each).application for each in new.values() if holds_data(each)}
+    return {
+        ref
+        for ref, each in old.items()
+        if ref not in new and id(each) not in retired
+        if not (holds_data(each) and role_of(each).application in stores)
+    }
 
 
 def _agents(old: Sequence[Manifest], new: Sequence[Manifest]) -> list[Agent]:

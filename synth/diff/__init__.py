@@ -24,6 +24,7 @@ SECTIONS = (
     ("jobs", "Jobs run", pods.jobs),
     ("added", "Added", objects.added),
     ("removed", "Removed", objects.removed),
+    ("left", "Left in place by the take-over", objects.left),
     ("changed", "Changed", objects.changed),
 )
 FORMATS = {"text": report.as_text, "markdown": report.as_markdown, "json": report.as_json}

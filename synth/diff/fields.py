@@ -1,6 +1,7 @@
 """The differences between two pieces of JSON, a line for each, with no secret in any."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -13,6 +14,7 @@ HIDDEN = "(hidden)"
 WIDTH = 120
 # The values of these are names, even inside a `secretKeyRef`.
 _NAMES = ("name", "key", "secretName", "mountPath", "subPath", "path", "secrets")
+_VARIABLE = re.compile(r'"(?:name|key)": ?"([^"]*)"')
 
 
 def change(what: str, old: str | None, new: str | None) -> str:
@@ -32,6 +34,8 @@ def shown(name: str, value: Any, *, hide: bool = False) -> str | None:
     # A password may follow its flag as the next word of a command.
     words = " ".join(map(str, value)) if isinstance(value, list) else ""
     is_secret = looks_secret("" if name in _NAMES else name, f"{text} {words}")
+    # In a list of variables, what gives a password away is another field.
+    is_secret |= '"value"' in text and looks_secret(" ".join(_VARIABLE.findall(text)), "")
     if hide or (is_secret and not isinstance(value, bool)):
         return HIDDEN
     return text if len(text) <= WIDTH else f"{text[:WIDTH]}..."

@@ -2,11 +2,12 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
 
 from constructs_lib.model import late
-from constructs_lib.model.config import service_reading, settings
+from constructs_lib.model.config import sections, service_reading, settings_of
 from constructs_lib.openstack import catalogue
 from constructs_lib.spec.errors import SpecError
 from constructs_lib.spec.scalars import lossless, resolved
@@ -25,17 +26,32 @@ def file_changes(key: str, old: str | None, new: str | None, in_secret: bool) ->
     if key == late.FILE and not in_secret:
         return list(_late(old or "{}", new or "{}"))
     if key.endswith((".conf", ".ini", ".cnf", ".cfg")):
-        lines = list(option_changes(key, options_in(old or ""), options_in(new or ""), in_secret))
+        before, after = _differing(old or "", new or "")
+        lines = list(option_changes(key, before, after, in_secret))
     elif key.endswith((".json", ".yaml", ".yml")) and old is not None and new is not None:
         lines = list(_fields(key, old, new, in_secret))
     return lines or [_as_text(key, old, new, in_secret)]
 
 
-def options_in(text: str) -> Options:
-    options: Options = {}
+def _differing(old: str, new: str) -> Iterator[Options]:
+    """The options of each file, but for the sections that both have word for word."""
+    before, after = _by_heading(old), _by_heading(new)
+    for side in (before, after):
+        yield _options(text for name in side if before.get(name) != after.get(name) for text in side[name])
+
+
+def _by_heading(text: str) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
     # libvirt's and RabbitMQ's files have no sections.
-    for section, name, value in settings(f"[-]\n{text}"):
-        if re.fullmatch(r"[\w.-]+", name) or section != "-":
+    for section in sections(f"[-]\n{text}"):
+        found.setdefault(section.partition("]")[0], []).append(section)
+    return found
+
+
+def _options(texts: Iterable[str]) -> Options:
+    options: Options = {}
+    for section, name, value in chain.from_iterable(map(settings_of, texts)):
+        if section != "-" or re.fullmatch(r"[\w.-]+", name):
             options.setdefault((section, name), []).append(value)
     return options
 

@@ -9,7 +9,7 @@ from constructs_lib.k8s.types import Json
 from constructs_lib.model.workload import Workload
 from synth.diff.fields import differences
 from synth.diff.files import option_changes
-from synth.diff.pairs import Comparison, Entry
+from synth.diff.pairs import Comparison, Entry, at
 
 LONG_RUNNING = ("Deployment", "DaemonSet", "StatefulSet")
 
@@ -39,10 +39,19 @@ def added(comparison: Comparison) -> Iterator[Entry]:
 
 def removed(comparison: Comparison) -> Iterator[Entry]:
     for ref, old, new, *_ in comparison.pairs:
-        if not new:
+        if not new and ref not in comparison.left:
             kept = is_kept({"apiVersion": "", "kind": ref.kind, "metadata": old["metadata"]})
             yield Entry(
                 ref, ["it is marked against pruning, so it stays until you delete it"] if kept else []
+            )
+
+
+def left(comparison: Comparison) -> Iterator[Entry]:
+    for ref, old, new, *_ in comparison.pairs:
+        if not new and ref in comparison.left:
+            has_data = ref.kind == "PersistentVolumeClaim" or at(old, "spec.volumeClaimTemplates")
+            yield Entry(
+                ref, ["`helm uninstall` would delete it, as would a tool that prunes"] if has_data else []
             )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple, cast
 
+from constructs_lib.helm.steps import left_in_place
 from constructs_lib.k8s.names import plain_name
 from constructs_lib.k8s.types import Json, Manifest
 from constructs_lib.model.objects import Model
@@ -49,6 +50,11 @@ class Comparison:
                 was = self.old.workloads.get(before[ref]) if old else None
                 pairs.append(Pair(ref, old, new, was, self.new.workloads.get(after[ref]) if new else None))
         return pairs
+
+    @cached_property
+    def left(self) -> set[Ref]:
+        """Objects that only the old side has, and that stay all the same."""
+        return left_in_place(self.old.objects, self.new.objects)
 
     def changed(self) -> Iterator[Pair]:
         return (pair for pair in self.pairs if pair.old and pair.new)

@@ -8,6 +8,7 @@ from typing import Any
 from constructs_lib.checks.rule import some
 from constructs_lib.k8s.names import HOSTNAME
 from constructs_lib.k8s.objects import is_kept
+from constructs_lib.model.ref import Ref
 from constructs_lib.model.workload import Workload
 from synth.diff.fields import differences
 from synth.diff.pairs import Comparison, Entry, Pair, at
@@ -57,10 +58,19 @@ def risks(comparison: Comparison) -> Iterator[Entry]:
         for what, version in _versions(each):
             versions[each.namespace, each.chart, what].add(version)
     charts = {each.chart for each in comparison.old.workloads.values()}
+    abandoned = comparison.left and comparison.left.difference(
+        *map(_claims, comparison.new.workloads.values())
+    )
     yield from _databases(comparison)
     for pair in comparison.pairs:
         ref, old, new, was, now = pair
+        if not new and ref in comparison.left:
+            continue
         lines = [*_removal(pair)] if not new else [*_rook(pair)] if old else []
+        if was and not now and (unused := _claims(was) & abandoned):
+            lines.append(
+                f"is removed, and no new pod mounts its claim {some(sorted(r.name for r in unused))}"
+            )
         if ref.kind == "Secret" and _KEYS.search(ref.name) and comparison.config.get(ref):
             lines.append(f"its keys change: {_KEY}")
         if was and now:
@@ -147,12 +157,16 @@ def _osd(was: Workload, now: Workload) -> Iterator[str]:
         yield "leaves OnDelete: its OSDs will restart with no regard to failure domains"
 
 
+def _claims(workload: Workload) -> set[Ref]:
+    claims = (each.get("persistentVolumeClaim", {}) for each in workload.pod.get("volumes", ()))
+    return {
+        Ref("PersistentVolumeClaim", workload.namespace, each.get("claimName", "")) for each in claims if each
+    }
+
+
 def _volumes(was: Workload, now: Workload) -> Iterator[str]:
-    before, after = (
-        {each.name for each in one.references if each.kind == "PersistentVolumeClaim"} for one in (was, now)
-    )
-    if was.kind != "Job" and before - after:
-        yield f"no longer mounts the claim {some(sorted(before - after))}"
+    if was.kind != "Job" and (dropped := _claims(was) - _claims(now)):
+        yield f"no longer mounts the claim {some(sorted(each.name for each in dropped))}"
     if at(now.manifest, "spec.volumeClaimTemplates") and (now.replicas or 0) < (was.replicas or 0):
         yield f"goes from {was.replicas} replicas to {now.replicas}, and each holds data"
 

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from constructs_lib.k8s.objects import mark
 from constructs_lib.k8s.seal import seal
 from constructs_lib.model.objects import Model
 from synth.diff import compare
@@ -201,6 +202,33 @@ def test_risks_in_any_manifests(report, old, new, words):
     assert words in str(risks) if words else risks is None
 
 
+def helms(name, component, kind="Deployment", claim=None, **options):
+    labels = {"application": "glance", "component": component, "release_group": "glance"}
+    volumes = [{"name": "a", "persistentVolumeClaim": {"claimName": claim}}] if claim else []
+    return workload(name, kind, labels=labels, volumes=volumes, **options)
+
+
+def ours(manifest):
+    return mark(manifest, "cloud")
+
+
+def test_a_take_over_removes_only_what_it_retires(report):
+    stay = [
+        obj("PersistentVolumeClaim", "images"),
+        secret("keystone-fernet-keys", {"0": "a"}),
+        helms("db", "db", "StatefulSet", spec={"volumeClaimTemplates": [{"metadata": {"name": "data"}}]}),
+    ]
+    old = [*stay, helms("api-0a1b", "api", claim="images")]
+    found = report(old, [ours(helms("api", "api", claim="images"))])
+    assert "risks" not in found
+    assert list(found["left"]) == ["images", "keystone-fernet-keys", "db"]
+    assert list(found["removed"]) == ["api-0a1b"]
+    assert "mounts its claim images" in report(old, [ours(helms("api", "api"))])["risks"]["api-0a1b"][0]
+    assert "db" in report(old, [ours(helms("new", "db", "StatefulSet", spec=stay[2]["spec"]))])["risks"]
+    # Helm itself does delete them.
+    assert "images" in report(old, [helms("api", "api", claim="images")])["risks"]
+
+
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
@@ -265,6 +293,8 @@ def places_of(password):
         obj("Secret", "plain", stringData=files),
         config_map("open", {"nova.conf": f"[neutron]\npassword={password}", "run.sh": files["init.sh"]}),
         workload("app", **mounting(secret("encoded", {}), container=container)),
+        # Helm's output repeats variables, so that they cannot be compared by name.
+        workload("twice", container={"env": [{"name": "OS_PASSWORD", "value": password}] * 2}),
         obj(
             "Thing",
             "custom",

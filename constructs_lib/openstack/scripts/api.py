@@ -9,6 +9,10 @@ from keystoneauth1.identity import v3
 from constructs_lib.k8s.scripts.program import Settings, Stop, say
 
 
+class Conflict(Stop):
+    """What a call would create is there already, or in use."""
+
+
 class Api:
     """One service's internal endpoint."""
 
@@ -16,15 +20,19 @@ class Api:
         self.login, self.headers, self.where = login, headers or {}, where
 
     def call(self, method: str, path: str, body: object = None, **query: str) -> Any:
+        response = self.send(method, path, json=body, params=query, headers=dict(self.headers))
+        return response.json() if response.content else None
+
+    def send(self, method: str, path: str, **options: Any) -> Any:
         try:
-            response = self.login.request(
-                path, method, json=body, params=query, headers=dict(self.headers), **self.where
-            )
-        except exceptions.Conflict:
-            raise
+            response = self.login.request(path, method, raise_exc=False, **options, **self.where)
         except exceptions.ClientException as error:
             raise Stop(f"{method} {path}: {error}") from None
-        return response.json() if response.content else None
+        if not response.ok:
+            # keystoneauth's own errors leave out the reasons of neutron, nova and cinder.
+            kind = Conflict if response.status_code == 409 else Stop
+            raise kind(f"{method} {path}: {response.status_code} {response.text}")
+        return response
 
 
 class Admin(Api):
@@ -46,7 +54,7 @@ class Admin(Api):
             return found[0]
         try:
             created = self.call("POST", f"/{kind}s", {kind: {**identity, **fields}})[kind]
-        except exceptions.Conflict:
+        except Conflict:
             # Another service's Job has just created it.
             return self.call("GET", f"/{kind}s", **identity)[f"{kind}s"][0]
         say(f"{kind} {next(iter(identity.values()))} created")

@@ -2,14 +2,12 @@
 
 from contextlib import suppress
 
-from keystoneauth1 import exceptions
-
 from constructs_lib.k8s.scripts.program import Settings, run, say
-from constructs_lib.openstack.scripts.api import Admin
+from constructs_lib.openstack.scripts.api import Admin, Conflict
 
 
 def register(keystone: Admin, services: list[Settings]) -> None:
-    with suppress(exceptions.Conflict):
+    with suppress(Conflict):
         keystone.call("POST", "/regions", {"region": {"id": keystone.region}})
     for wanted in services:
         service = keystone.ensure("service", {"type": wanted["type"]}, name=wanted["name"])

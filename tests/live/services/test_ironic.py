@@ -4,6 +4,9 @@ from pathlib import Path
 import pytest
 import requests
 
+from constructs_lib.k8s.scripts.program import Stop
+from constructs_lib.openstack.scripts.api import Api
+
 FAKE_TOO = {
     "enabled_hardware_types": ["ipmi", "redfish", "fake-hardware"],
     "enabled_boot_interfaces": ["ipxe", "pxe", "redfish-virtual-media", "fake"],
@@ -65,6 +68,16 @@ def test_nova_offers_the_node(cloud, admin, node):
 
     assert cloud.cluster.wait_until(offered, "the node's inventory")["CUSTOM_SMALL"]["total"] == 1
     assert cloud.sql("SELECT host FROM nova_cell1.compute_nodes") == [["nova-compute-ironic-0"]]
+
+
+@pytest.mark.parametrize(
+    ("physical", "reason"), [("ironic", "409 .*ironic is in use"), ("other", "400 .*'other' unknown")]
+)
+def test_a_script_passes_on_why_neutron_refuses(admin, physical, reason):
+    neutron = Api(admin.session, endpoint_filter={"service_type": "network"})
+    network = {"provider:network_type": "flat", "provider:physical_network": physical}
+    with pytest.raises(Stop, match=reason):
+        neutron.call("POST", "/v2.0/networks", {"network": network})
 
 
 def test_the_cleaning_network_is_private_and_flat(admin):

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import IO
 
 import requests
-from keystoneauth1 import exceptions
 
 from constructs_lib.k8s.scripts.program import Settings, Stop, run, say
 from constructs_lib.openstack.scripts.api import Admin, Api
@@ -49,12 +48,7 @@ def ensure(glance: Api, name: str, wanted: Settings) -> None:
         # A queued one is left from a run that was interrupted.
         image = found[0] if found else glance.call("POST", "/v2/images", {**wanted["fields"], "name": name})
         path, headers = f"/v2/images/{image['id']}/file", {"Content-Type": "application/octet-stream"}
-        try:
-            glance.login.put(
-                path, data=file, headers=headers, timeout=3600, connect_retries=0, **glance.where
-            )
-        except exceptions.ClientException as error:
-            raise Stop(f"image {name}: {error}") from None
+        glance.send("PUT", path, data=file, headers=headers, timeout=3600, connect_retries=0)
     say(f"image {name} created")
 
 
@@ -65,7 +59,7 @@ def main(settings: Settings) -> None:
             ensure(glance, name, wanted)
         except Stop as failure:
             # One dead link must not hold back the other images.
-            failures.append(str(failure))
+            failures.append(f"{name}: {failure}")
     if failures:
         raise Stop("\n".join(failures))
 

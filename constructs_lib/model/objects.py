@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from constructs_lib.k8s.labels import LabelIndex, equal_to
-from constructs_lib.k8s.names import CREATES
+from constructs_lib.k8s.names import CREATES, plain_name
 from constructs_lib.k8s.pods import pod_template
 from constructs_lib.k8s.types import Labels, Manifest
 from constructs_lib.model.config import Setting, files, sections, service_reading, settings_of
@@ -72,6 +72,15 @@ class Model:
 
     def of_kind(self, *kinds: str) -> Iterator[tuple[Ref, Manifest]]:
         return ((ref, manifest) for ref, manifest in self.objects.items() if ref.kind in kinds)
+
+    @cached_property
+    def named(self) -> dict[str, list[Ref]]:
+        """The objects of each name. A Job is there both with and without its hash."""
+        found: dict[str, list[Ref]] = {}
+        for ref, manifest in self.objects.items():
+            for name in {ref.name, plain_name(manifest)}:
+                found.setdefault(name, []).append(ref)
+        return found
 
     def files(self, holder: Ref) -> dict[str, str]:
         """The content of a ConfigMap or Secret, by key. Empty if it is not here."""

@@ -181,8 +181,7 @@ class Workload:
         """
         names = {wait.name for wait in self.waits if wait.name}
         names.update(each.name for wait in self.waits for each in self.model.providers(wait))
-        exists = name in names or any(name == plain_name(each) for each in self.model.objects.values())
-        if not exists and closest(name, names, 0.9):
+        if name not in names and name not in self.model.named and closest(name, names, 0.9):
             raise not_found("object", name, sorted(names))
         return name in names
 

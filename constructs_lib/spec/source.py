@@ -59,8 +59,13 @@ def content(file: Path) -> bytes:
 
 def parse(data: bytes, file: str, *, last_key_wins: bool = False) -> list[Any]:
     """Like `load`, for content that is already read. `file` names it in errors."""
+    return list(one_by_one(data, file, last_key_wins=last_key_wins))
+
+
+def one_by_one(data: bytes, file: str, *, last_key_wins: bool) -> Iterator[Any]:
+    """Like `parse`, for a file that may be large: with their lines, documents take twice the memory."""
     try:
-        return list(_Composer(file, data, last_key_wins).documents())
+        yield from _Composer(file, data, last_key_wins).documents()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         message = f"not valid YAML: {error.problem}" + (f" ({error.context})" if error.context else "")

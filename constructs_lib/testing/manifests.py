@@ -1,9 +1,9 @@
 """A set of manifests to ask questions of."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from constructs_lib import checks
 from constructs_lib.k8s.names import plain_name
@@ -23,8 +23,6 @@ if TYPE_CHECKING:
     from constructs import Construct
 
     Source = str | PathLike[str] | Construct | Json | Sequence[Manifest | Json]
-
-T = TypeVar("T")
 
 
 class Manifests:
@@ -49,12 +47,15 @@ class Manifests:
         return len(self._manifests)
 
     def __contains__(self, name: str) -> bool:
-        return any(name in (each["metadata"]["name"], plain_name(each)) for each in self._manifests)
+        return name in self._model.named
 
     def workload(self, name: str, *, kind: str | None = None, namespace: str | None = None) -> Workload:
         """The Deployment, DaemonSet, StatefulSet, Job, CronJob or Pod of this name. A Job needs no hash."""
-        found = {ref: each for ref, each in self._model.workloads.items() if kind in (None, ref.kind)}
-        return self._one(found, kind or "workload", name, namespace)
+        workloads = self._model.workloads
+        ref = self._one(
+            lambda ref: ref in workloads and kind in (None, ref.kind), kind or "workload", name, namespace
+        )
+        return workloads[ref]
 
     def workloads(
         self, *, kind: str | None = None, chart: str | None = None, component: str | None = None
@@ -71,15 +72,14 @@ class Manifests:
         return found
 
     def object(self, kind: str, name: str, *, namespace: str | None = None) -> Manifest:
-        return self._one(self._of_kind(kind), kind, name, namespace)
+        return self._model.objects[self._one_of_kind(kind, name, namespace)]
 
     def objects(self, kind: str) -> list[Manifest]:
         return list(self._of_kind(kind).values())
 
     def behind(self, service: str, *, namespace: str | None = None) -> list[Workload]:
         """The workloads whose pods a Service selects."""
-        ref = self._one({ref: ref for ref in self._of_kind("Service")}, "Service", service, namespace)
-        return self._model.providers(Wait(*ref))
+        return self._model.providers(Wait(*self._one_of_kind("Service", service, namespace)))
 
     def assert_has(self, kind: str, pattern: Json) -> None:
         """Some object of this kind has these fields. A list may have more items, and None means unset."""
@@ -101,22 +101,34 @@ class Manifests:
         return prerequisites(self._model)
 
     def _of_kind(self, kind: str) -> dict[Ref, Manifest]:
-        found = {ref: each for ref, each in self._model.objects.items() if kind in (ref.kind, each["kind"])}
+        found = {ref: each for ref, each in self._model.objects.items() if _is_a(ref, kind)}
         if not found:
             raise not_found("kind", kind, sorted({each["kind"] for each in self._manifests}))
         return found
 
-    def _one(self, among: Mapping[Ref, T], what: str, name: str, namespace: str | None) -> T:
-        names = {ref: plain_name(self._model.objects[ref]) for ref in among}
-        named = [ref for ref in among if name in (ref.name, names[ref])]
+    def _one_of_kind(self, kind: str, name: str, namespace: str | None) -> Ref:
+        try:
+            return self._one(lambda ref: _is_a(ref, kind), kind, name, namespace)
+        except NotFound:
+            self._of_kind(kind)  # It is the kind that may be misspelt.
+            raise
+
+    def _one(self, fits: Callable[[Ref], bool], what: str, name: str, namespace: str | None) -> Ref:
+        named = list(filter(fits, self._model.named.get(name, ())))
         found = [ref for ref in named if namespace in (None, ref.namespace)]
         if len(found) == 1:
-            return among[found[0]]
+            return found[0]
         if found:
             raise NotFound(f"`{name}` may be {' or '.join(map(str, found))}; give its kind or namespace")
         if named:
             raise NotFound(f"no {what} `{name}` is in `{namespace}`, but there is {named[0]}")
-        raise not_found(what, name, sorted(set(names.values())))
+        names = {plain_name(each) for ref, each in self._model.objects.items() if fits(ref)}
+        raise not_found(what, name, sorted(names))
+
+
+def _is_a(ref: Ref, kind: str) -> bool:
+    """A custom kind may be given with or without its group."""
+    return kind in (ref.kind, ref.kind.partition(".")[0])
 
 
 def _load(source: "Source", namespace: str | None) -> list[Manifest]:

@@ -1,6 +1,7 @@
 """Manifests from a path: a site, a file of YAML or JSON, or a folder of those."""
 
 from collections.abc import Iterable
+from itertools import chain, islice
 from pathlib import Path
 
 from constructs_lib.k8s.objects import CLUSTER_SCOPED
@@ -10,7 +11,7 @@ from constructs_lib.model.placement import Nodes
 from constructs_lib.model.shapes import readable
 from constructs_lib.spec.errors import Problem, SpecError
 from constructs_lib.spec.scalars import resolved
-from constructs_lib.spec.source import content, parse
+from constructs_lib.spec.source import content, one_by_one, parse
 
 SUFFIXES = (".yaml", ".yml", ".json")
 
@@ -44,16 +45,12 @@ def _files(path: Path) -> list[Path]:
 def _read_file(file: Path) -> list[Manifest]:
     # A pipe can be read only once.
     data = content(file)
-    try:
-        documents = parse(data, str(file))
-    except SpecError:
-        # kubectl lets a repeated key pass, and Helm's output has some. A site may have none.
-        documents = parse(data, str(file), last_key_wins=True)
-        if any(map(is_site, documents)):
-            raise
-    if len(documents) == 1 and is_site(documents[0]):
-        return of_site(documents[0], str(file))
-    return readable(map(resolved, documents), str(file))
+    # kubectl lets a repeated key pass, and Helm's output has some. A site may have none.
+    documents = one_by_one(data, str(file), last_key_wins=True)
+    first = list(islice(documents, 2))
+    if len(first) == 1 and is_site(first[0]):
+        return of_site(parse(data, str(file))[0], str(file))
+    return readable(map(resolved, chain(first, documents)), str(file))
 
 
 def is_site(document: object) -> bool:

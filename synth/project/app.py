@@ -1,5 +1,7 @@
 """A compute cloud. `cdk8s synth` writes it to dist/."""
 
+from pathlib import Path
+
 from cdk8s import App
 
 from constructs_lib import (
@@ -36,4 +38,7 @@ Nova(app, "nova", NovaSpec(scheduler=Worker(replicas=3)), cloud=cloud)
 app.with_(Toleration(key="dedicated", value="openstack", effect="NoSchedule"))
 
 if __name__ == "__main__":
+    # cdk8s would leave the files of charts that are gone, and kubectl would apply them.
+    for earlier in Path(app.outdir).glob("*.k8s.yaml"):
+        earlier.unlink()
     app.synth()

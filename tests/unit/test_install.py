@@ -59,6 +59,8 @@ def test_a_new_project_works_at_once(repository, tmp_path, python, source):
     assert 'release="2026.1"' in (project / "app.py").read_text()
     assert "3 passed" in call("pytest", **here)
     call("cdk8s", "synth", "--no-check-upgrade", **here)
+    (project / "dist/nova.k8s.yaml").rename(project / "dist/gone.k8s.yaml")
+    call("python3", "app.py", **here)
     assert "0 errors, 0 warnings" in call("oscdk", "check", "dist", **here)
     site = ROOT / "apps/production.yaml"
     assert call("oscdk", "synth", site, "-o", "-", **here) == call("oscdk", "synth", site, "-o", "-")

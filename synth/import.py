@@ -58,7 +58,7 @@ def run(args: argparse.Namespace) -> int:
         files.setdefault(chart, []).append(Path(file))
     hosts = args.osd_hosts.replace(",", " ").split()
     installed = Installation(args.namespace, dict(args.release_name), args.ceph_namespace, hosts)
-    site, secrets, findings, _ = import_values(files, installed)
+    site, secrets, findings = import_values(files, installed)
     for kind, problem in sorted(findings, key=lambda each: _ORDER.index(each[0])):
         print(f"{kind}: {problem}", file=sys.stderr)
     if args.strict and any(kind == "not supported" for kind, _ in findings):

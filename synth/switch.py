@@ -13,10 +13,10 @@ from collections.abc import Iterable, Sequence
 
 from constructs_lib.checks.rule import some
 from constructs_lib.helm.steps import Agent, Steps, identity
+from constructs_lib.k8s.affinity import REQUIRED
 from constructs_lib.k8s.names import PREFIX
 from constructs_lib.k8s.objects import copied
 from constructs_lib.k8s.types import Json, Manifest
-from constructs_lib.model.placement import REQUIRED
 from constructs_lib.spec.errors import refuse
 
 GATE = {"name": PREFIX + "takeover"}

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, get_args
 
-from constructs_lib.helm.draft import Release
+from constructs_lib.helm.release import Release
 from constructs_lib.helm.table import CHARTS, HINTS, SET_UP, Component
 from constructs_lib.helm.values import Key
 from constructs_lib.k8s.components import CronJob, Job, Replicated, Workload

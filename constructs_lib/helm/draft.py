@@ -1,14 +1,15 @@
 """The site while it is put together. Each setting remembers the keys that it came from."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from constructs_lib.helm.values import Key, Values, canonical
+from constructs_lib.helm.values import Key
 from constructs_lib.site import stages
 from constructs_lib.site.file import SiteSpec, read_site
-from constructs_lib.spec.errors import FieldPath, Problem, SpecError
+from constructs_lib.spec.errors import Problem, SpecError
 
 Target = tuple[str, ...]
 Secrets = dict[str, dict[str, str]]
@@ -56,11 +57,7 @@ class Draft:
 
     def put(self, target: Target, value: Any, *origins: Key) -> bool:
         """Of two values for one setting, a user's beats a default, and then the first stays."""
-        node = self.tree
-        for step in target[:-1]:
-            if not isinstance(node.get(step), dict):
-                node[step] = {}
-            node = node[step]
+        node = self._parent(target)
         old, new = node.get(target[-1]), Setting(value, origins)
         if isinstance(old, Setting) and old.value != value and (old.changed or not new.changed):
             if new.changed:
@@ -72,10 +69,32 @@ class Draft:
             node[target[-1]] = new
         return True
 
+    def _parent(self, target: Target) -> dict[str, Any]:
+        node = self.tree
+        for step in target[:-1]:
+            if not isinstance(node.get(step), dict):
+                node[step] = {}
+            node = node[step]
+        return node
+
     def remove(self, target: Target) -> None:
         self.get(target[:-1]).pop(target[-1])
         if len(target) > 3 and self.get(target[:-1]) == {} and "conf" in target[-3:-1]:
             self.remove(target[:-1])
+
+    @contextmanager
+    def without_node_groups(self) -> Iterator[None]:
+        """For a while, without the agents' overrides and the OSDs' groups."""
+        taken: dict[Target, Any] = {}
+        for name, chart in self.tree["charts"].items():
+            for key, part in list(chart.items()):
+                if key == "groups":
+                    taken["charts", name, key] = chart.pop(key)
+                elif isinstance(part, dict) and "overrides" in part:
+                    taken["charts", name, key, "overrides"] = part.pop("overrides")
+        yield
+        for target, groups in taken.items():
+            self._parent(target)[target[-1]] = groups
 
     def settle(self) -> tuple[SiteSpec, Secrets]:
         """The site, without whatever keeps it from synthesizing. That is reported instead."""
@@ -142,47 +161,3 @@ def _document(node: Any, target: Target, secrets: Secrets) -> Any:
     parts = {str(key): _document(each, (*target, key), secrets) for key, each in node.items()}
     is_list = target == ("mixins",) or (not node and target[-1] in ("overrides", "domains", "groups"))
     return list(parts.values()) if is_list or isinstance(next(iter(node), ""), Item) else parts
-
-
-class Release:
-    """One Helm release on its way into the draft."""
-
-    def __init__(self, draft: Draft, values: Values) -> None:
-        self.draft, self.values, self.root, self.name = draft, values, values.root, values.chart
-        self.running: set[str] = set()
-        """The components that it has."""
-        self.mixins: list[Setting] = []
-        self.assumed: dict[FieldPath, Key] = {}
-        """Passwords that are upstream's default, perhaps because the real one was passed with `--set`."""
-
-    def at(self, dotted: str) -> Key:
-        return self.root.at(dotted.replace("CHART", self.name))
-
-    def target(self, where: str | Target) -> Target:
-        """A place in its chart, or in the `cloud`."""
-        steps = tuple(where.split(".")) if isinstance(where, str) else where
-        return steps if steps[0] == "cloud" else ("charts", self.name, *steps)
-
-    def put(self, where: str | Target, value: Any, *origins: Key) -> bool:
-        return self.draft.put(self.target(where), value, *origins)
-
-    def carry(self, where: str | Target, key: Key, *, always: bool = True) -> None:
-        """A scalar as it is. Unless `always`, only one that the user changed."""
-        if (always or key.changed) and (text := key.take()):
-            self.put(where, text, key)
-
-    def hide(self, where: str | Target, key: Key) -> None:
-        if not key.take():
-            raise key.error("is empty, but the cloud cannot be taken over without it")
-        if not key.changed and not self.values.complete:
-            self.assumed[key.path] = key
-        self.put(where, Hidden(key.take()), key)
-
-    def mixin(self, key: Key, component: str, kind: str, /, **fields: Any) -> None:
-        key.mark("carried")
-        if canonical(key.value) is not None:
-            only = {"chart": self.name} | ({"component": component} if component else {})
-            self.mixins.append(Setting({"type": kind, **fields, "only": only}, [key]))
-
-    def note(self, key: Key, message: str) -> None:
-        self.draft.notes.append(key.problem(message))

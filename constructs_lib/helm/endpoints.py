@@ -1,4 +1,4 @@
-"""Where the servers are, the accounts on them, and the APIs' public names."""
+"""The database, queue, cache and Keystone: where they are, and the accounts on them."""
 
 import re
 import secrets
@@ -6,14 +6,14 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from constructs_lib.helm import options
+from constructs_lib.helm.addresses import PARTS, fqdn, host, inner, inside, port, url_of
 from constructs_lib.helm.components import fields
-from constructs_lib.helm.draft import Draft, Hidden, Release
-from constructs_lib.helm.table import CHARTS, PUBLIC_URLS
+from constructs_lib.helm.draft import Hidden
+from constructs_lib.helm.release import Release
 from constructs_lib.helm.values import Key
 from constructs_lib.spec.errors import Problem
 
 _ELSEWHERE = "the chart signs in as its own user alone; this one stays as it is"
-_PARTS = ("scheme", "port.api", "hosts", "host_fqdn_override", "path")
 
 
 class Account(NamedTuple):
@@ -31,47 +31,6 @@ class Account(NamedTuple):
         )
 
 
-def _for(table: Key, interface: str) -> Key:
-    """Upstream gives most facts of an endpoint by interface, with a default."""
-    if not isinstance(table.value, dict):
-        return table
-    return table.child(interface) if table.child(interface).is_set else table.child("default")
-
-
-def _inner(endpoint: Key, part: str) -> Key:
-    return _for(endpoint.at(part), "internal")
-
-
-def _named(entry: Key) -> str:
-    return (entry.at("host") if isinstance(entry.value, dict) else entry).take()
-
-
-def _override(endpoint: Key, interface: str) -> str:
-    return _named(_for(endpoint.at("host_fqdn_override"), interface))
-
-
-def host(release: Release, endpoint: Key, interface: str = "internal") -> str:
-    short = _named(_for(endpoint.at("hosts"), interface))
-    if re.fullmatch(r"[\d.]+", short):
-        return short
-    namespace = endpoint.at("namespace").take() or release.draft.namespace
-    suffix = release.at("endpoints.cluster_domain_suffix").take()
-    return _override(endpoint, interface) or f"{short}.{namespace}.svc.{suffix}"
-
-
-def port(endpoint: Key, interface: str = "internal") -> str:
-    """The first in upstream's defaults is the one that clients use."""
-    ports = endpoint.at("port")
-    name = next(iter(ports.default or ports.value or [""])) if isinstance(ports.value, dict) else ""
-    return _for(ports.child(name), interface).take()
-
-
-def _url(release: Release, endpoint: Key, interface: str) -> str:
-    number = port(endpoint, interface)
-    scheme = _for(endpoint.at("scheme"), interface).take()
-    return f"{scheme}://{host(release, endpoint, interface)}{'' if number in ('80', '443') else f':{number}'}"
-
-
 def _account(release: Release, name: str) -> Account:
     endpoint = release.at(f"endpoints.{name}")
     endpoint.mark("not supported", "no setting here does this")
@@ -81,13 +40,13 @@ def _account(release: Release, name: str) -> Account:
     )
     hosts, pods = [host(release, endpoint)], endpoint.at("statefulset")
     count, prefix = pods.at("replicas").take(), pods.at("name").take()
-    if pods.is_set and not _override(endpoint, "internal"):
+    if pods.is_set and not fqdn(endpoint, "internal"):
         if not re.fullmatch(r"[1-9]\d?", count):
             raise pods.at("replicas").error("expected a number from 1 to 99")
         hosts = [f"{prefix}-{index}.{hosts[0]}" for index in range(int(count))]
     pods.mark("carried")
     own = endpoint.at("auth").child(release.name)
-    path = _inner(endpoint, "path").take().removeprefix("/")
+    path = inner(endpoint, "path").take().removeprefix("/")
     return Account(endpoint, hosts, port(endpoint), own.at("username"), own.at("password"), path)
 
 
@@ -144,7 +103,7 @@ def database(release: Release) -> None:
     if logins.get("nova_cell0") != logins.get("nova_cell1"):
         raise accounts["nova_cell0"].endpoint.error("cell0 must have the server and the user of cell1")
     for name, account in accounts.items():
-        option, scheme = names[name][1], _inner(account.endpoint, "scheme").take()
+        option, scheme = names[name][1], inner(account.endpoint, "scheme").take()
         written = release.at(f"conf.CHART.{option}")
         alike = logins[name] == next(iter(logins.values())) and scheme.startswith("mysql")
         if alike and _server(release, account, "database", "host"):
@@ -186,12 +145,8 @@ def cache(release: Release) -> None:
     endpoint = release.at("endpoints.oslo_cache")
     if endpoint.is_set:
         release.put("cloud.cache.port", port(endpoint), endpoint)
-        if host(release, endpoint) != _inside(release, "memcached"):
+        if host(release, endpoint) != inside(release, "memcached"):
             release.put("cloud.cache.hosts", [host(release, endpoint)], endpoint)
-
-
-def _inside(release: Release, service: str) -> str:
-    return f"{service}.{release.draft.namespace}.svc.{release.at('endpoints.cluster_domain_suffix').take()}"
 
 
 def identity(release: Release, *, has_keystone: bool) -> None:
@@ -203,12 +158,12 @@ def identity(release: Release, *, has_keystone: bool) -> None:
     release.carry("cloud.keystone.admin_project", login.at("project_name"))
     if _domain(login).lower() != "default":
         release.carry("cloud.keystone.admin_domain", login.at("user_domain_name"))
-    url = _url(release, endpoint, "internal") + _inner(endpoint, "path").take()
-    if url != f"http://{_inside(release, 'keystone-api')}:5000/v3":
+    url = url_of(release, endpoint, "internal") + inner(endpoint, "path").take()
+    if url != f"http://{inside(release, 'keystone-api')}:5000/v3":
         if not has_keystone:
             release.put("cloud.keystone.url", url, endpoint)
-        for name in _PARTS if has_keystone else ():
-            if (given := _inner(endpoint, name)).changed:
+        for name in PARTS if has_keystone else ():
+            if (given := inner(endpoint, name)).changed:
                 given.refuse("inside the cluster, keystone is http://keystone-api:5000/v3")
     if "keystone" not in fields(release.name):
         return
@@ -246,60 +201,3 @@ def _domain(login: Key) -> str:
     if users.take().lower() != projects.take().lower():
         raise projects.error("a user and its project must be in one domain")
     return users.take()
-
-
-def public(release: Release) -> None:
-    """The catalog is left alone unless every public URL of the chart is one that the site serves."""
-    served = []
-    for name, label in CHARTS[release.name].public.items():
-        endpoint = release.at(f"endpoints.{name}")
-        endpoint.mark(
-            "not supported", "inside the cluster, an API has upstream's default name, port and path"
-        )
-        ours = _publish(release, endpoint, label)
-        served += [ours] if not label.endswith("proxy") else []
-    for job in ("ks_endpoints", "bootstrap" if release.name == "keystone" else ""):
-        if job in fields(release.name) and not all(served):
-            release.draft.tree["charts"][release.name].pop(job, None)
-            release.put(f"{job}.enabled", False)
-            release.note(release.at("endpoints"), f"`{job}` is off, so that the catalog keeps its URLs")
-    for option, (component, name, form) in PUBLIC_URLS.get(release.name, {}).items():
-        endpoint = release.at(f"endpoints.{name}")
-        if component in release.running and not release.at(f"conf.CHART.{option}").is_set:
-            path = _for(endpoint.at("path"), "public").take()
-            options.default(release, option, form.format(url=_url(release, endpoint, "public"), path=path))
-
-
-def _publish(release: Release, endpoint: Key, label: str) -> bool:
-    entry = _for(endpoint.at("host_fqdn_override"), "public")
-    name, number = _named(entry), port(endpoint, "public")
-    scheme = _for(endpoint.at("scheme"), "public").take().replace("ws", "http")
-    if "." in name and number not in ("80", "443"):
-        entry.refuse("public APIs are on port 80 or 443")
-    if "." not in name or number not in ("80", "443") or not release.put("cloud.edge.scheme", scheme, entry):
-        release.put(("cloud", "edge", "hosts", label), None)
-        return False
-    release.put(("cloud", "edge", "hosts", label), name, entry)
-    tls = entry.at("tls")
-    if tls.at("crt").is_set:
-        files = {f"tls.{each}": tls.at(each).take() for each in ("crt", "key")}
-        release.put("cloud.edge.tls.secret", Hidden(files), tls)
-    elif tls.at("issuerRef").is_set:
-        release.carry("cloud.edge.tls.issuer", tls.at("issuerRef.name"))
-        release.carry("cloud.edge.tls.issuer_kind", tls.at("issuerRef.kind"))
-    release.note(entry, "is served by a new Ingress; for a class or a Gateway, set `cloud.edge`")
-    parts = [_for(endpoint.at("path"), "public"), *(_inner(endpoint, each) for each in _PARTS)]
-    return not any(each.changed for each in parts)
-
-
-def choose_domain(draft: Draft) -> None:
-    """The first public name gives the cloud's domain, and only names that differ from it are listed."""
-    hosts = draft.get(("cloud", "edge", "hosts")) or {}
-    first = next((each for each in hosts.values() if each.value), None)
-    if not first:
-        draft.tree["cloud"].pop("edge", None)
-        return
-    domain = first.value.partition(".")[2]
-    draft.put(("cloud", "domain"), domain, *first.origins)
-    for label in [label for label, each in hosts.items() if each.value == f"{label}.{domain}"]:
-        del hosts[label]

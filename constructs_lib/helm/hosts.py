@@ -1,10 +1,11 @@
 """Values whose shape is their own: hypervisors, bridges and switches."""
 
-from collections.abc import Callable
-
-from constructs_lib.helm import endpoints, options, storage
+from constructs_lib.helm import storage
+from constructs_lib.helm.addresses import host, port
 from constructs_lib.helm.components import rows
-from constructs_lib.helm.draft import Hidden, Release, Target
+from constructs_lib.helm.draft import Hidden, Target
+from constructs_lib.helm.overrides import overrides
+from constructs_lib.helm.release import Release
 from constructs_lib.helm.values import Key
 from constructs_lib.k8s.objects import present
 from constructs_lib.spec.scalars import lossless
@@ -15,13 +16,6 @@ _AGENTS = "ovs_agent dhcp_agent l3_agent metadata_agent ovn_metadata_agent ovn_v
 def _host_names(release: Release, name: str) -> None:
     key = release.at(f"pod.use_fqdn.{name}")
     release.put("cloud.host_names", "fqdn" if key.on() else "short", key)
-
-
-def _overrides(release: Release, key: str, own: Callable[[Target, Key], None] | None = None) -> None:
-    for place, conf in options.overrides(release, key) if key in release.running else ():
-        if own:
-            own(place, conf)
-        options.override_options(release, key, place, conf)
 
 
 def nova(release: Release) -> None:
@@ -39,7 +33,7 @@ def nova(release: Release) -> None:
     release.at("network.backend").skip("nova-compute waits for no network agent")
     for name in ("hosts_uuids", "manifests.compute_uuid_self_provisioning"):
         release.at(name).skip("each host keeps its /var/lib/nova/compute_id")
-    _overrides(release, "compute")
+    overrides(release, "compute")
 
 
 def _bridges(release: Release, place: Target, mappings: Key, links: Key) -> list[str]:
@@ -66,7 +60,7 @@ def _switch(release: Release, key: str, mappings: str) -> list[str]:
                 links = links._replace(value=under | (links.value or {}))
             networks.extend(_bridges(release, place, mapped if mapped.is_set else shared.at(mappings), links))
 
-    _overrides(release, key, own)
+    overrides(release, key, own)
     return networks
 
 
@@ -90,7 +84,7 @@ def neutron(release: Release) -> None:
     if "sriov_agent" in release.running:
         networks += _cards(release)
     for key in _AGENTS.split()[1:]:
-        _overrides(release, key)
+        overrides(release, key)
     if networks:
         release.put("provider_networks", {name: {} for name in networks})
     if backend == "ovn":
@@ -129,9 +123,7 @@ def ovn(release: Release) -> None:
     _host_names(release, "compute")
     for side in ("nb", "sb"):
         server = release.at(f"endpoints.ovn_ovsdb_{side}")
-        _ovn_database(
-            release, side, [f"tcp:{endpoints.host(release, server)}:{endpoints.port(server)}"], server
-        )
+        _ovn_database(release, side, [f"tcp:{host(release, server)}:{port(server)}"], server)
     for name in ("ovsdb_nb", "ovsdb_sb", "northd"):
         for table in ("volume", "labels", "pod.replicas", "pod.resources", "pod.probes", "pod.tolerations"):
             release.at(f"{table}.ovn_{name}").skip("the databases and northd stay as they are")
@@ -161,7 +153,7 @@ def libvirt(release: Release) -> None:
 
     release.put("authority", "libvirt-authority")
     files(("libvirt",), release.at("conf"))
-    _overrides(release, "libvirt", files)
+    overrides(release, "libvirt", files)
     storage.hypervisor_key(release)
     release.at("network.backend").skip("libvirt waits for no network agent")
     external = release.at("conf.ceph.cinder.external_ceph")

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from constructs_lib.helm import endpoints, hosts, options, report, services, storage
+from constructs_lib.helm import addresses, endpoints, hosts, options, report, services, storage
 from constructs_lib.helm.components import components, fields, images
-from constructs_lib.helm.draft import Draft, Hidden, Release, Secrets, Setting, Target
+from constructs_lib.helm.draft import Draft, Hidden, Secrets
 from constructs_lib.helm.pods import add_mixins, pods
+from constructs_lib.helm.public import choose_domain, public
+from constructs_lib.helm.release import Release
 from constructs_lib.helm.table import BUILT_IN_KEYS, CHARTS, LEFT_IN_PLACE, NOTES, PASSWORDS
+from constructs_lib.helm.trim import share_queue_options, trim
 from constructs_lib.helm.values import Values
 from constructs_lib.site.file import SiteSpec
 from constructs_lib.spec.errors import Problem, not_among, refuse
@@ -44,7 +47,6 @@ class Imported(NamedTuple):
     secrets: Secrets
     findings: list[tuple[str, Problem]]
     """Each is `not supported`, `not needed` or a `note`."""
-    values: list[Values]
 
 
 def import_values(files: Mapping[str, Sequence[Path]], installed: Installation = Installation()) -> Imported:  # noqa: B008
@@ -66,14 +68,14 @@ def import_values(files: Mapping[str, Sequence[Path]], installed: Installation =
     if not charts:
         namespace = {"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": installed.namespace}}
         draft.put(("objects",), [namespace])
-    endpoints.choose_domain(draft)
+    choose_domain(draft)
     add_mixins(draft, charts)
-    options.share_queue_options(draft, [each.name for each in charts if _has_queue(each)])
-    _trim(draft)
+    share_queue_options(draft, [each.name for each in charts if _has_queue(each)])
+    trim(draft)
     site, secrets = draft.settle()
     findings = [each for release in releases for each in report.findings(release.values)]
     notes = [("note", each) for each in dict.fromkeys(draft.notes)]
-    return Imported(site, secrets, findings + notes, [each.values for each in releases])
+    return Imported(site, secrets, findings + notes)
 
 
 def _has_queue(release: Release) -> bool:
@@ -105,7 +107,7 @@ def _chart(release: Release, installed: Installation, *, has_keystone: bool) -> 
     if "policy" in own or name == "ceph-rgw":
         endpoints.identity(release, has_keystone=has_keystone)
     endpoints.cache(release)
-    endpoints.public(release)
+    public(release)
     pods(release)
     if name == "ceph-osd":
         storage.ceph_osd(release, installed.ceph_namespace, installed.osd_hosts)
@@ -122,32 +124,6 @@ def _server(release: Release) -> None:
     is_database = release.name == "mariadb"
     part, field = ("database", "host") if is_database else ("queue", "hosts")
     if not draft.get(("cloud", part, field)):
-        host = endpoints.host(release, endpoint)
+        host = addresses.host(release, endpoint)
         release.put(("cloud", part, field), host if is_database else [host], endpoint)
         endpoints.admin(release, endpoint.at("auth.admin" if is_database else "auth.user"), part)
-
-
-def _trim(draft: Draft) -> None:
-    """Take out the options, images and names that the site would have anyway."""
-    held: dict[Target, Setting] = {}
-    for _, _, target in draft.options:
-        if target not in held:
-            held[target] = draft.get(target[:-1])[target[-1]]
-            draft.remove(target)
-    site, _ = draft.settle()
-    options.drop_redundant(draft, site, held)
-    cloud, implied = site.cloud, site.cloud.images
-    ours: dict[Target, Any] = {("charts", name, "image"): cloud.image(name) for name in site.charts}
-    ours = {target: image for target, image in ours.items() if "release" in fields(target[1])}
-    ours["cloud", "images", "client"] = cloud.image("openstack-client")
-    ours["cloud", "images", "entrypoint"] = (
-        f"{implied.registry}/kubernetes-entrypoint:latest-{implied.distribution}"
-    )
-    ours["cloud", "queue", "port"] = "5671" if cloud.queue.tls else "5672"
-    for name in site.charts:
-        ours |= {("charts", name, part, "user"): name for part in ("database", "queue", "keystone")}
-        # The readers of notifications have another by default.
-        ours["charts", name, "queue", "vhost"] = "notifications" if name in ("aodh", "ceilometer") else name
-    for target, value in ours.items():
-        if draft.get(target) == value:
-            draft.remove(target)

@@ -7,19 +7,16 @@ from typing import Any
 from constructs_lib.checks.invalid_option import expected
 from constructs_lib.checks.unknown_option import complaint
 from constructs_lib.helm.components import rows
-from constructs_lib.helm.draft import Draft, Hidden, Item, Release, Target
+from constructs_lib.helm.draft import Hidden, Target
+from constructs_lib.helm.release import Release
 from constructs_lib.helm.table import CHARTS, LAYOUT, ONLY_OURS, WIRING
 from constructs_lib.helm.values import Key, canonical
-from constructs_lib.model import config
 from constructs_lib.openstack import catalogue
 from constructs_lib.openstack.conf import is_literal_secret
-from constructs_lib.site import stages
-from constructs_lib.site.file import SiteSpec
 from constructs_lib.spec.passwords import looks_secret
 from constructs_lib.spec.scalars import BOOLEANS, lossless
 
 _LAYOUT, _WIRING = re.compile(LAYOUT), re.compile(WIRING)
-_RABBIT = "oslo_messaging_rabbit"
 
 
 def options(release: Release) -> None:
@@ -122,9 +119,12 @@ def lines(key: Key) -> list[str]:
 
 
 def _is_secret(service: str, section: str, name: str, text: str) -> bool:
-    if is_literal_secret(service, section, name, text) or re.search(r"PRIVATE KEY|password\W+\w", text):
+    if is_literal_secret(service, section, name, text) or re.search(
+        r"PRIVATE KEY|password\W+\w|\bpass=", text
+    ):
         return True
-    harmless = not text or text.lower() in BOOLEANS or text.startswith("/")
+    is_path = text.startswith("/") and re.search("file|path|dir", name)
+    harmless = not text or text.lower() in BOOLEANS or is_path
     return not harmless and not catalogue.lookup(service, section, name) and looks_secret(name, text)
 
 
@@ -146,79 +146,3 @@ def _logging(release: Release) -> None:
         release.put("logging.format", "json", formatter)
     elif formatter.changed:
         formatter.refuse("logs are oslo.log's text or JSON")
-
-
-def overrides(release: Release, key: str) -> Iterator[tuple[Target, Key]]:
-    """Add a DaemonSet's overrides. Yields each one's place in the site, and its `conf` in the values."""
-    by_content: dict[str, Target] = {}
-    table = find_overrides(release, key, "conf.overrides")
-    for entry in table.at("hosts").items():
-        host, conf = entry.at("name").take(), entry.at("conf")
-        content = repr(canonical(conf.value))
-        if content in by_content:
-            release.draft.get(release.target((*by_content[content], "hosts"))).append(host)
-            # It shares the fate of the first host's, which is reported there.
-            conf.mark("carried")
-            continue
-        place = by_content[content] = (key, "overrides", Item(f"host-{host}"))
-        release.put((*place, "name"), host, entry)
-        release.put((*place, "hosts"), [host], entry)
-        yield place, conf
-    labelled = [
-        (entry, entry.at("label.key").take(), value, entry.at("conf"))
-        for entry in table.at("labels").items()
-        for value in entry.at("label.values").words()
-    ] + [
-        (entry, *entry.name.partition("::")[::2], entry.at("values.conf"))
-        for entry in find_overrides(release, key, "overrides").at("labels").children()
-    ]
-    for entry, label, value, conf in labelled:
-        name = f"{label.rpartition('/')[2]}-{value}"[-63:].strip("-_.")
-        place = (key, "overrides", Item(f"label-{label}-{value}"))
-        release.put((*place, "name"), name, entry)
-        release.put((*place, "labels"), {label: value}, entry)
-        yield place, conf
-
-
-def find_overrides(release: Release, key: str, table: str) -> Key:
-    entries = release.at(table)
-    names = [
-        f"{release.name.partition('-')[0]}_{each}" for each in (key, *rows(release.name)[key].aliases.split())
-    ]
-    found = (each for each in entries.children() if each.name.replace("-", "_") in names)
-    return next(found, entries.child(names[0]))
-
-
-def override_options(release: Release, key: str, place: Target, conf: Key) -> None:
-    files = f"{CHARTS[release.name].files} {rows(release.name)[key].files}".replace("CHART", release.name)
-    for file in files.split():
-        conf_file(release, conf.at(file), (*place, "conf"), None)
-
-
-def share_queue_options(draft: Draft, charts: list[str]) -> None:
-    """Those that every user of the queue has become the cloud's."""
-    sections = [draft.get(("charts", chart, "conf", _RABBIT)) or {} for chart in charts]
-    for name, first in list(sections[0].items()) if sections else ():
-        if isinstance(first.value, int) and all(name in s and s[name].value == first.value for s in sections):
-            draft.put(("cloud", "queue", "options", name), first.value, *first.origins)
-
-
-def drop_redundant(draft: Draft, site: SiteSpec, held: dict[Target, Any]) -> None:
-    """Of the options that `site` was made without, remove those that change nothing in it."""
-    ours: dict[tuple[str, str, str, str], list[Any]] = {}
-    for chart, spec in site.charts.items():
-        for component, manifests in stages.render(chart, spec, site.cloud).items():
-            texts = [item for each in manifests for item in each.get("data", {}).items()]
-            for section, values in config.parsed(t for t in texts if config.service_reading(t[0])).items():
-                for name, value in values.items():
-                    for scope in ("", component):
-                        ours.setdefault((chart, scope, section.lower(), name), []).append(canonical(value))
-    for chart, component, target in draft.options:
-        value = held[target].value
-        text = value if isinstance(value, str | list | None) else str(value)
-        section = target[-3] if target[2] in ("backends", "stores") else target[-2]
-        have = ours.get((chart, component, section.lower(), target[-1]), [])
-        shadows = component and ("charts", chart, "conf", *target[-2:]) in held
-        same = all(each == canonical(text) for each in have) if have else value is None
-        if shadows or not same:
-            draft.put(target, value, *held[target].origins)

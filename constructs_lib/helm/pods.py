@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from constructs_lib.helm.components import find, kind_of, rows
-from constructs_lib.helm.draft import Draft, Item, Release, Setting
+from constructs_lib.helm.draft import Draft, Item, Setting
+from constructs_lib.helm.release import Release
 from constructs_lib.helm.values import Key
 from constructs_lib.k8s.components import Replicated
 from constructs_lib.k8s.names import COMPONENT, INSTANCE
@@ -58,7 +59,7 @@ def _texts(mapping: Key) -> dict[str, Any]:
 def _annotations(release: Release, key: str, given: Key) -> None:
     texts = _texts(given)
     for name, text in list(texts.items()):
-        if looks_secret("", str(text)) or "password" in name.lower():
+        if looks_secret("", str(text)) or re.search("(?i)password|(token|secret|api.?key)$", name):
             given.child(name).refuse("it may hold a password; if not, add it with an `annotations` mixin")
             del texts[name]
     if texts:

@@ -13,7 +13,7 @@ _AS_UPSTREAM = Verdict("not needed", "it is OpenStack-Helm's default, and the ch
 _STAYS = Verdict("not needed", "the server stays as it is, under Helm")
 
 
-def fates(values: Values) -> Iterator[tuple[Key, FieldPath, Verdict]]:
+def _fates(values: Values) -> Iterator[tuple[Key, FieldPath, Verdict]]:
     """Each given scalar with its verdict, and the part of its path that this is about."""
 
     def walk(key: Key, given: Any, changed: bool) -> Iterator[tuple[Key, FieldPath, Verdict]]:
@@ -53,7 +53,7 @@ def _verdict(key: Key, changed: bool) -> tuple[FieldPath, Verdict]:
 def findings(values: Values) -> Iterator[tuple[str, Problem]]:
     """One for each group of keys that were left out for one reason."""
     groups: dict[tuple[FieldPath, Verdict], list[Key]] = {}
-    for key, about, verdict in fates(values):
+    for key, about, verdict in _fates(values):
         if verdict.kind != "carried":
             groups.setdefault((about, verdict), []).append(key)
     for (_, verdict), keys in groups.items():
@@ -62,7 +62,7 @@ def findings(values: Values) -> Iterator[tuple[str, Problem]]:
         count = f" ({len(keys)} keys)" if len(keys) > 1 else ""
         yield verdict.kind, keys[0]._replace(path=shared).problem(verdict.reason + count)
     # A default that had to go is in no file, and must not go unseen.
-    reported = {about for about, _ in groups}
+    reported = {about[:length] for about, _ in groups for length in range(len(about) + 1)}
     for path, reason in values.refused.items():
-        if path not in reported and not any(about[: len(path)] == path for about in reported):
+        if path not in reported:
             yield "note", Key(values, path, None, None).problem(f"is left out: {reason}")

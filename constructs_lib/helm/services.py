@@ -3,9 +3,10 @@
 from typing import Any
 
 from constructs_lib.helm import options
-from constructs_lib.helm.draft import Hidden, Item, Release
+from constructs_lib.helm.draft import Hidden, Item
+from constructs_lib.helm.release import Release
 from constructs_lib.helm.values import Key
-from constructs_lib.spec.passwords import looks_secret
+from constructs_lib.spec.passwords import is_secret_setting, looks_secret
 from constructs_lib.spec.scalars import BOOLEANS, lossless, resolved
 
 _SETTINGS = {
@@ -61,6 +62,11 @@ def _python(value: Any) -> Any:
     return resolved(value, lossless)
 
 
+def _is_secret(name: str, text: str) -> bool:
+    """`TOKEN_TIMEOUT_MARGIN` must stay a number, but `EMAIL_HOST_PASSWORD` may be all digits."""
+    return is_secret_setting(name, text) or (looks_secret(name, text) and _python(text) == text)
+
+
 def horizon(release: Release) -> None:
     config = release.at("conf.horizon.local_settings.config")
     for name, setting in _SETTINGS.items():
@@ -69,13 +75,9 @@ def horizon(release: Release) -> None:
             key.mark("carried")
             release.put(("settings", setting), _python(key.value), key)
     for key in config.at("raw").children():
-        if (
-            isinstance(key.value, str)
-            and looks_secret(key.name, key.value)
-            and _python(key.value) == key.value
-        ):
+        if isinstance(key.value, str) and _is_secret(key.name, key.value):
             release.put(("settings", key.name), Hidden(key.take()), key)
-        elif not isinstance(key.value, str) and looks_secret("", repr(key.value)):
+        elif isinstance(key.value, dict | list) and looks_secret(key.name, repr(key.value)):
             key.refuse("it may hold a password; if not, copy it to `settings`")
         else:
             key.mark("carried")

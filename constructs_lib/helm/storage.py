@@ -4,7 +4,9 @@ import re
 from collections.abc import Sequence
 
 from constructs_lib.helm import options
-from constructs_lib.helm.draft import Hidden, Item, Release, Target
+from constructs_lib.helm.draft import Hidden, Item, Target
+from constructs_lib.helm.overrides import find_overrides
+from constructs_lib.helm.release import Release
 from constructs_lib.helm.values import Key, canonical, merged
 from constructs_lib.spec.scalars import lossless
 
@@ -143,7 +145,7 @@ def _ceph_options(release: Release, section: Key, place: Target) -> None:
             continue
         if re.match("filestore|osd_(mkfs|mount|journal|crush_update)", name):
             key.skip("every OSD is BlueStore, and its pod places it")
-        elif re.search("(password|_token|_key|secret|^key|keyring)$", name):
+        elif re.search("(password|_token|_keys?|secret|^key|keyring)$", name):
             key.refuse("it may be a password; name a Secret for it")
         elif key.take():
             release.put((*place, name), lossless(key.take()), key)
@@ -170,7 +172,7 @@ def ceph_osd(release: Release, namespace: str, hosts: Sequence[str]) -> None:
     for section in ("global", "osd"):
         _ceph_options(release, ceph.child(section), ("conf", section))
     release.at("deploy.osd_force_repair").skip("no disk that holds anything is ever wiped")
-    entries = list(options.find_overrides(release, "osd", "conf.overrides").at("hosts").items())
+    entries = list(find_overrides(release, "osd", "conf.overrides").at("hosts").items())
     own = {each.at("name").take(): each.at("conf") for each in entries}
     others = {host: release.at("conf") for host in hosts if host not in own}
     if shared.at("osd").is_set and not hosts:

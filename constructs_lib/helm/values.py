@@ -22,8 +22,11 @@ _HEADINGS = ("USER-SUPPLIED VALUES", "COMPUTED VALUES")
 _PLACEHOLDER = re.compile(rb"(?<=: )%%%REPLACE_\w+%%%\S*")
 
 
+Fate = Literal["carried", "not needed", "not supported"]
+
+
 class Verdict(NamedTuple):
-    kind: Literal["carried", "not needed", "not supported", "note"]
+    kind: Fate
     reason: str = ""
 
 
@@ -59,14 +62,7 @@ def same(value: Any, default: Any) -> bool:
 
 def _document(file: Path) -> dict[str, Any]:
     data = _PLACEHOLDER.sub(rb'"\g<0>"', source.content(file))
-    try:
-        documents = source.parse(data, str(file), last_key_wins=True)
-    except SpecError as error:
-        # A password that starts with `!` or `*` reads as a tag or an alias, which the message would quote.
-        raise SpecError(
-            each._replace(message=re.sub(r"`[^`]{3,}.*`", "(not shown)", each.message))
-            for each in error.problems
-        ) from None
+    documents = source.parse(data, str(file), last_key_wins=True)
     if len(documents) > 1 or not all(isinstance(each, dict) for each in documents):
         raise SpecError([Problem((), "a values file is one YAML mapping", f"{file}:1")])
     return documents[0] if documents else {}
@@ -161,7 +157,7 @@ class Key(NamedTuple):
         texts = [each.take() for each in self.items()] or self.take().split(",")
         return [word for each in texts if (word := each.strip())]
 
-    def mark(self, kind: Any, reason: str = "") -> None:
+    def mark(self, kind: Fate, reason: str = "") -> None:
         self.values.verdicts[self.path] = Verdict(kind, reason)
 
     def skip(self, reason: str) -> None:

@@ -60,6 +60,22 @@ def test_passwords_are_kept_in_a_private_file_and_nowhere_else(imported, tmp_pat
     assert conf["placement"]["region_name"] == "east"
 
 
+def test_passwords_of_other_shapes_stay_out_of_the_site(imported):
+    result = imported(
+        horizon="""conf: {horizon: {local_settings: {config: {raw:
+          {EMAIL_HOST_PASSWORD: 987654, SECRET_KEY_FALLBACKS: [S3CRET], TOKEN_TIMEOUT_MARGIN: 100}}}}}""",
+        cinder="conf: {backends: {rbd1: {acme_pass: /S3CRET, nas_mount_options: -o pass=S3CRET}}}",
+        ceph_rgw="conf: {rgw: {config: {rgw_crypt_s3_kms_encryption_keys: a=S3CRET}}}",
+        placement="annotations: {pod: {default: {example.org/api-token: S3CRET}}}",
+    )
+    assert "S3CRET" not in result.out + result.err
+    settings = result.site["charts"]["horizon"]["settings"]
+    assert (result.secret(settings["EMAIL_HOST_PASSWORD"]), settings["TOKEN_TIMEOUT_MARGIN"]) == (
+        "987654",
+        100,
+    )
+
+
 @pytest.mark.parametrize("password", ["!S3CRET", "*S3CRET", "[S3CRET", "@S3CRET"])
 def test_a_syntax_error_names_its_line_and_not_the_password(imported, password):
     result = imported(nova=f"a: 1\npassword: {password}")
@@ -235,6 +251,24 @@ conf:
     assert result.conf("neutron-ovs-agent-nic-fast")["ovs"]["bridge_mappings"] == "fast:br-fast"
     # Under its old name, the chart's own value would win.
     assert result.conf("neutron-server")["ml2"]["project_network_types"] == "vlan"
+
+
+def test_an_option_that_an_override_repeats_still_reaches_the_other_nodes(imported):
+    values = """
+conf:
+  nova: &nova {DEFAULT: {reserved_host_cpus: 7}}
+  overrides: {nova_compute: {hosts: [{name: a, conf: {nova: *nova}}]}}
+"""
+    assert imported(nova=values).conf("nova-compute-default")["DEFAULT"]["reserved_host_cpus"] == "7"
+
+
+def test_labels_in_a_mapping_have_helms_order(imported):
+    own = "{values: {conf: {qemu: {max_files: 1}}}}"
+    result = imported(libvirt=f"overrides: {{libvirt_libvirt: {{labels: {{'b::1': {own}, 'a::1': {own}}}}}}}")
+    assert [each["name"] for each in result.site["charts"]["libvirt"]["libvirt"]["overrides"]] == [
+        "a-1",
+        "b-1",
+    ]
 
 
 def test_storage_keeps_its_names(imported):

@@ -3,6 +3,7 @@
 import argparse
 import json
 import re
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -50,7 +51,8 @@ def run(args: argparse.Namespace) -> int:
     if not args.all_edges:
         drop_implied(graph)
         graph = stacked(graph)
-    print(*(mermaid if args.format == "mermaid" else dot)(graph), sep="\n")
+    lines = (mermaid if args.format == "mermaid" else dot)(graph)
+    sys.stdout.buffer.writelines(f"{line}\n".encode() for line in lines)
     return 0
 
 

@@ -1,4 +1,4 @@
-"""`oscdk takeover --switch`: retiring and replacing workloads in a running cluster, through kubectl.
+"""`oscdk takeover --switch`: retiring, replacing and adding workloads in a running cluster, through kubectl.
 
 An agent's running pods are handed to its new DaemonSets, which then replace them as in any rollout.
 Deleting the old ones with `--cascade=orphan` cannot do that: their selectors overlap, so one would adopt the
@@ -41,6 +41,8 @@ def switch(steps: Steps) -> None:
     for each in steps.replace:
         if identity(each) not in done:
             _on([each], *_REPLACE)
+    # Rolling out may take hours, and the replaced workloads may need these before then.
+    _on([each for each in steps.add if identity(each) not in done], *_APPLY)
     for each in successors:
         _on([each], *_APPLY)
         if each["spec"].get("updateStrategy", {}).get("type") != "OnDelete":

@@ -1,4 +1,4 @@
-"""Write the steps that put one set of running workloads in the place of another, or carry out two of them.
+"""Write the steps that put one set of running workloads in the place of another, or carry them out.
 
 A plain apply would leave Helm's containers and volumes in each pod beside the new ones. No step holds a
 Secret, a volume, or a workload with data. To go back, swap the two sides.
@@ -33,7 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     either(
         "--switch",
         action="store_true",
-        help="carry out 2-retire and 3-replace in kubectl's current cluster, with agents node by node",
+        help="carry out the steps after 1-prepare in kubectl's current cluster, with agents node by node",
     )
     add_namespace(parser)
 

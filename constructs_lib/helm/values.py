@@ -18,6 +18,8 @@ HASHED = "hash:"
 """Starts a default of which only a hash is kept, which is enough to tell whether a user changed it."""
 _HEADINGS = ("USER-SUPPLIED VALUES", "COMPUTED VALUES")
 """The first line of `helm get values`, without and with `--all`."""
+_NO_VALUES = b"USER-SUPPLIED VALUES:\nnull\n"
+"""What it prints for a release that was given none. That is no YAML."""
 # Upstream's example files leave these for a script to fill in, and are no YAML until it has.
 _PLACEHOLDER = re.compile(rb"(?<=: )%%%REPLACE_\w+%%%\S*")
 
@@ -61,7 +63,7 @@ def same(value: Any, default: Any) -> bool:
 
 
 def _document(file: Path) -> dict[str, Any]:
-    data = _PLACEHOLDER.sub(rb'"\g<0>"', source.content(file))
+    data = _PLACEHOLDER.sub(rb'"\g<0>"', source.content(file).removeprefix(_NO_VALUES))
     documents = source.parse(data, str(file), last_key_wins=True)
     if len(documents) > 1 or not all(isinstance(each, dict) for each in documents):
         raise SpecError([Problem((), "a values file is one YAML mapping", f"{file}:1")])

@@ -6,7 +6,7 @@ import pytest
 
 from synth.main import run
 from tests.cluster.agents import Agents
-from tests.unit.samples import on_hosts, workload, written
+from tests.unit.samples import on_hosts, service, workload, written
 
 NODES = ("switch-1", "switch-2")
 LABELS = {"application": "neutron", "component": "l3"}
@@ -60,7 +60,8 @@ def test_no_pod_stops_under_on_delete_though_a_daemon_set_loses_its_node(kube, n
         daemon_set("l3-default", "new", NODES[:1], "OnDelete"),
         daemon_set("l3-own", "new", NODES[1:], "OnDelete", override="own"),
     )
-    assert (to(*new), to(*new)) == (0, 0)
+    assert (to(*new), to(*new, service("added"))) == (0, 0)
+    assert kube.get("Service", "added", namespace)
     assert agents.owners() == {"switch-1": "l3-default", "switch-2": "l3-own"}
     assert images(kube, namespace) == ["old", "old"]
     assert (agents.most_down, agents.most_on_a_node) == (0, 1)

@@ -138,6 +138,11 @@ def there_and_back(kube, computes, folder, releases):
         ):
             assert any(selector <= template(w)["metadata"]["labels"].items() for w in side.values()), selector
 
+    # Steps 1 and 3 again, as in the next move, when Helm no longer knows these releases.
+    saved = {file: file.read_bytes() for file in (folder / "site.yaml", *folder.glob("helm/*/*"))}
+    shell(kube, folder, there[0] + there[2], releases)
+    assert {file: file.read_bytes() for file in saved} == saved
+
     shell(kube, folder, re.search(r"^step\(\).*\n", "".join(there), re.M)[0] + back, releases)
     rolled_node_by_node(computes, helms, pods)
     assert {n: template(w) for n, w in workloads(kube).items()} == {n: template(w) for n, w in before.items()}

@@ -146,6 +146,10 @@ conf:
     assert result.site["charts"]["nova"]["logging"]["level"] == "DEBUG"
 
 
+def test_helms_word_for_no_values_is_understood(imported):
+    assert imported(memcached="USER-SUPPLIED VALUES:\nnull\n").out == imported(memcached="").out != ""
+
+
 def test_what_is_left_out_is_named_with_its_line(imported):
     values = """\
 conf:

@@ -1,3 +1,4 @@
+import io
 import json
 
 import pytest
@@ -368,6 +369,12 @@ def test_the_text_form(diff):
         "Removed (1)\n"
         "  Service cloud/gone\n",
     )
+
+
+def test_the_report_is_utf_8_in_any_locale(diff, monkeypatch):
+    monkeypatch.setattr("sys.stdout", stream := io.TextIOWrapper(io.BytesIO(), "ascii"))
+    assert diff(*([config_map("etc", {"zone": name})] for name in ("bern", "zürich")))[0] == 1
+    assert "zürich".encode() in stream.buffer.getvalue()
 
 
 def test_a_value_cannot_leave_its_markdown_fence(diff):

@@ -36,12 +36,12 @@ def _verdict(key: Key, changed: bool) -> tuple[FieldPath, Verdict]:
         if each in values.refused:
             return each, Verdict("not supported", values.refused[each])
     for each in above:
-        if (found := values.verdicts.get(each)) and (changed or found.kind != "not supported"):
-            return each, found
-    if values.chart in LEFT_IN_PLACE:
-        return path[:1], _STAYS
+        if found := values.verdicts.get(each):
+            return (each, found) if changed or found.kind == "carried" else ((), _AS_UPSTREAM)
     if not changed:
-        return path[:1], _AS_UPSTREAM
+        return (), _AS_UPSTREAM
+    if values.chart in LEFT_IN_PLACE:
+        return (), _STAYS
     dotted = ".".join(map(str, path)) + "."
     for rules, verdict in ((HINTS, Verdict("not supported")), (RULES, Verdict("not needed"))):
         for pattern, reason in rules.items():

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 from constructs_lib.checks.rule import some
@@ -11,6 +11,7 @@ from constructs_lib.k8s.objects import is_kept
 from constructs_lib.model.ref import Ref
 from constructs_lib.model.workload import Workload
 from synth.diff.fields import differences
+from synth.diff.options import KEY, PLACE, risky_options
 from synth.diff.pairs import Comparison, Entry, Pair, at
 from synth.diff.pods import lost_hosts
 
@@ -22,19 +23,6 @@ REMOVED = {
 }
 _OPERATORS = ("ceph.rook.io", "objectbucket.io", "k8s.mariadb.com", "rabbitmq.com")
 _KEYS = re.compile(r"fernet-keys|credential-keys|kek")
-
-# Options by which a service finds, or can read, what it has stored.
-_PLACE = "what is stored in the old place is no longer found"
-_OWNER = "what the old name owns is left with no service"
-_KEY = "what the old key encrypted can no longer be read"
-OPTIONS = {
-    **dict.fromkeys(("rbd_pool", "rbd_store_pool", "images_rbd_pool", "backup_ceph_pool"), _PLACE),
-    **dict.fromkeys(("volume_group", "filesystem_store_datadir", "instances_path", "images_type"), _PLACE),
-    **dict.fromkeys(("nas_host", "nas_share_path", "backup_share"), _PLACE),
-    **dict.fromkeys(("host", "backend_host", "cluster"), _OWNER),
-    **dict.fromkeys(("kek", "auth_encryption_key"), _KEY),
-}
-_NAMED = re.compile(rf"\] ({'|'.join(OPTIONS)}|enabled_backends)\b")
 
 _RELEASE = re.compile(r"(?<![\d.])20\d\d\.[12](?![\d.])|\b(?:victoria|wallaby|xena|yoga|zed)\b")
 # Programs that convert their files, and the part of a tag that says so.
@@ -72,13 +60,13 @@ def risks(comparison: Comparison) -> Iterator[Entry]:
                 f"is removed, and no new pod mounts its claim {some(sorted(r.name for r in unused))}"
             )
         if ref.kind == "Secret" and _KEYS.search(ref.name) and comparison.config.get(ref):
-            lines.append(f"its keys change: {_KEY}")
+            lines.append(f"its keys change: {KEY}")
         if was and now:
             lines += (
                 *_osd(was, now),
                 *_volumes(was, now),
                 *_host_data(was, now),
-                *_options(comparison, was, now),
+                *risky_options(comparison, was, now),
             )
         for what, version in _versions(now) if now else ():
             if now and (before := versions.get((ref.namespace, now.chart, what))) and version not in before:
@@ -101,14 +89,14 @@ def _databases(comparison: Comparison) -> Iterator[Entry]:
                 for job in (was, now)
             )
             if old - new:
-                yield Entry(ref, [f"! leaves the database {some(sorted(old - new))}: {_PLACE}"])
+                yield Entry(ref, [f"! leaves the database {some(sorted(old - new))}: {PLACE}"])
 
 
 def _host_data(was: Workload, now: Workload) -> Iterator[str]:
     """A Deployment that is tied to one host is so for the disks there."""
     old, new = (each.pod.get("nodeSelector", {}).get(HOSTNAME) or each.placement.hosts for each in (was, now))
     if was.kind == "Deployment" and old and old != new and "volume_group" in str(was.conf):
-        yield f"leaves the host of its volume group: {_PLACE}"
+        yield f"leaves the host of its volume group: {PLACE}"
 
 
 def _is_osd(workload: Workload) -> bool:
@@ -130,7 +118,7 @@ def _removal(pair: Pair) -> Iterator[str]:
     elif ref.kind.endswith(_OPERATORS):
         yield "is removed: its operator may delete the data with it"
     elif ref.kind == "Secret" and _KEYS.search(ref.name):
-        yield f"is removed: if it is deleted, {_KEY}"
+        yield f"is removed: if it is deleted, {KEY}"
     elif at(old, "spec.volumeClaimTemplates") or (was and is_kept(was.manifest)):
         yield "is removed, and it holds data"
 
@@ -181,34 +169,6 @@ def _versions(workload: Workload) -> Iterator[tuple[str, str]]:
             for store, version in _STORES.items():
                 if name.startswith(store) and (found := version.search(tag)):
                     yield store, found[0]
-
-
-def _options(comparison: Comparison, was: Workload, now: Workload) -> Iterator[str]:
-    moved = was.conf_files.keys() != now.conf_files.keys()
-    changes = str([comparison.config.get(holder) for holder in now.conf_files])
-    if now.kind.endswith("Job") or not (moved or _NAMED.search(changes)):
-        return
-    for section in (each for each in was.conf if each in now.conf):
-        old, new = was.conf[section], now.conf[section]
-        # A backend that another pod of the chart serves has only moved.
-        if (gone := _backends(old) - _backends(new)) and (gone := gone - _served(comparison, now.chart)):
-            yield f"the backend {some(sorted(gone))} is removed: {_PLACE}"
-        for name, risk in OPTIONS.items():
-            before, after = (str(side.get(name, "")) for side in (old, new))
-            # Between two tools, what one writes down the other may leave out, or find as the pod starts.
-            comparable = not moved or (before and after and ("<" in before) == ("<" in after))
-            # Outside [DEFAULT], `host` is an address to listen on.
-            if before != after and comparable and (name != "host" or section == "DEFAULT"):
-                yield f"[{section}] {name} changes: {risk}"
-
-
-def _backends(options: Mapping[str, object]) -> set[str]:
-    return {item.strip() for item in str(options.get("enabled_backends", "")).split(",")} - {""}
-
-
-def _served(comparison: Comparison, chart: str) -> set[str]:
-    own = [each.conf for each in comparison.new.workloads.values() if each.chart == chart]
-    return {name for conf in own if "DEFAULT" in conf for name in _backends(conf["DEFAULT"])}
 
 
 def _rook(pair: Pair) -> Iterator[str]:

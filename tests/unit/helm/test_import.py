@@ -1,9 +1,11 @@
 """What `oscdk import` carries, read back from the synthesized pods."""
 
+import json
 import runpy
 
 import pytest
 
+from constructs_lib.helm.values import DEFAULTS
 from constructs_lib.testing import Manifests
 
 PASSWORDS = """
@@ -168,6 +170,14 @@ dependencies: {static: {api: {jobs: [x]}}}
     assert "nova.dependencies.static.api.jobs[0]: each chart knows" in result.err
     strict = imported("--strict", nova=values)
     assert (strict.status, strict.out) == (1, "")
+
+
+def test_upstreams_own_defaults_take_one_line_of_the_report(imported):
+    values = json.loads((DEFAULTS / "heat.json").read_text())
+    whole = {key: values[key] for key in ("images", "manifests", "secrets", "labels")}
+    whole["images"]["tags"]["test"] = "mine"
+    lines = [line for line in imported(heat=json.dumps(whole)).err.splitlines() if "not needed" in line]
+    assert sorted(line.split(": ")[2] for line in lines) == ["heat", "heat.images.tags.test"]
 
 
 POD = """

@@ -110,6 +110,18 @@ def test_a_new_release_cannot_be_undone_and_runs_the_migration(report):
     assert not {"added", "removed", "rejected"} & found.keys()
 
 
+@pytest.mark.parametrize(
+    ("chart", "cloud", "spec", "words"),
+    [
+        ("neutron", {}, {"backend": "ovn"}, "leaves the network backend openvswitch"),
+        ("cinder", {"ceph": {"secret_uuid": "00000000-7c1e-4d55-9a43-0d6c1f3b8e77"}}, {}, "rbd_secret_uuid"),
+        ("heat", {"queue": {"quorum_queues": False}}, {}, "its queues' type"),
+    ],
+)
+def test_settings_that_cannot_change_under_a_running_cloud(report, chart, cloud, spec, words):
+    assert words in str(report({"charts": {chart: {}}}, {"cloud": cloud, "charts": {chart: spec}})["risks"])
+
+
 def test_a_rebuilt_image_of_the_same_release_is_no_risk(report):
     found = report(nova(), nova(image="mirror.example.org/nova:2026.1-fix1"))
     assert "risks" not in found

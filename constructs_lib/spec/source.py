@@ -1,9 +1,12 @@
 """YAML files, read with their scalars as typed and their line numbers."""
 
+import codecs
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import yaml
 
 from constructs_lib.spec.errors import FieldPath, Problem, SpecError
@@ -65,7 +68,7 @@ def parse(data: bytes, file: str, *, last_key_wins: bool = False) -> list[Any]:
 def one_by_one(data: bytes, file: str, *, last_key_wins: bool) -> Iterator[Any]:
     """Like `parse`, for a file that may be large: with their lines, documents take twice the memory."""
     try:
-        yield from _Composer(file, data, last_key_wins).documents()
+        yield from _Composer(file, _paired(data), last_key_wins).documents()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         message = f"not valid YAML: {error.problem}" + (f" ({error.context})" if error.context else "")
@@ -78,6 +81,18 @@ def one_by_one(data: bytes, file: str, *, last_key_wins: bool) -> Iterator[Any]:
         line = data.count(b"\n", 0, error.position) + 1
         message = f"not UTF-8 text, nor UTF-16 with a byte-order mark: {error.reason}"
         raise SpecError([Problem((), message, f"{file}:{line}")]) from None
+
+
+def _paired(data: bytes) -> bytes:
+    """JSON escapes an emoji as two halves, which YAML refuses."""
+    try:
+        msgspec.json.decode(data.removeprefix(codecs.BOM_UTF8), type=msgspec.Raw)
+    except (msgspec.DecodeError, RecursionError):
+        return data
+    halves = rb"(?i)\\\\|\\ud[89ab]\w\w\\u\w{4}"
+    return re.sub(
+        halves, lambda found: msgspec.json.encode(msgspec.json.decode(b'"%b"' % found[0]))[1:-1], data
+    )
 
 
 class _Composer:

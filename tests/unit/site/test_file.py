@@ -261,3 +261,10 @@ def test_a_damaged_file_synthesizes_or_is_refused_with_its_place(synth, at, leng
 
 def test_data_and_a_file_give_the_same_objects(synth):
     assert synth(SITE) == objects(yaml.safe_load(SITE))
+
+
+def test_json_as_python_writes_it_keeps_an_emoji(tmp_path):
+    data = {"motd": "\U0001f680 \\ud83d\\ude80"}
+    own = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "a"}, "data": data}
+    (tmp_path / "site.json").write_text(json.dumps({"objects": [own]}))
+    assert load_site(tmp_path / "site.json").objects[0]["data"] == data

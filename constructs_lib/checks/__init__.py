@@ -24,10 +24,11 @@ from constructs_lib.checks import (
     selector_mismatch,
     startup_cycle,
     too_few_domains,
+    unknown_field,
     unknown_host,
+    unknown_kind,
     unknown_option,
     unknown_rule,
-    unknown_volume,
     wait_without_rights,
 )
 from constructs_lib.checks.rule import Rule, Severity, printable, silenced, some
@@ -40,7 +41,8 @@ RULES: tuple[Rule, ...] = (
     removed_api.check,
     invalid_name.check,
     selector_mismatch.check,
-    unknown_volume.check,
+    unknown_kind.check,
+    unknown_field.check,
     mount_without_volume.check,
     missing_key.check,
     empty_service.check,

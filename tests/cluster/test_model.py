@@ -5,7 +5,8 @@ import random
 import pytest
 
 from constructs_lib.checks.removed_api import REMOVED
-from constructs_lib.checks.unknown_volume import FIELDS
+from constructs_lib.checks.unknown_field import FIELDS
+from constructs_lib.checks.unknown_kind import KINDS
 from constructs_lib.k8s.affinity import REQUIRED
 from constructs_lib.model.objects import Model
 from constructs_lib.testing import Manifests
@@ -318,6 +319,12 @@ def test_a_name_is_invalid_when_the_api_server_refuses_it(kube, kind):
             assert not found
 
 
-def test_the_types_of_volume_are_the_api_servers(kube):
-    schemas = kube.request("GET", "/openapi/v3/api/v1")["components"]["schemas"]
-    assert schemas["io.k8s.api.core.v1.Volume"]["properties"].keys() == FIELDS
+def test_the_known_fields_and_kinds_are_the_api_servers(kube):
+    served = {}
+    for version, kinds in KINDS.items():
+        path = "/api/v1" if version == "v1" else f"/apis/{version}"
+        resources = kube.request("GET", path)["resources"]
+        assert sorted(each["kind"] for each in resources if "/" not in each["name"]) == kinds
+        for name, schema in kube.request("GET", f"/openapi/v3{path}")["components"]["schemas"].items():
+            served[name.rpartition(".")[2]] = schema.get("properties", {}).keys()
+    assert {owner: served[owner] for owner in FIELDS} == FIELDS

@@ -55,9 +55,17 @@ FAULTY = {
     "selector-mismatch a: selects app=b, which its own pods do not match": [
         workload("a", spec={"selector": {"matchLabels": {"app": "b"}}})
     ],
-    "unknown-volume a: has a volume of the unknown type `emptydir`; did you mean `emptyDir`?": [
+    "unknown-field a: a Volume has no field `emptydir`; did you mean `emptyDir`?": [
         workload("a", volumes=[{"name": "x", "emptydir": {}}])
     ],
+    "unknown-field a: a PodSpec has no field `scheduler_name`; did you mean `schedulerName`?": [
+        workload("a", "CronJob", scheduler_name="x")
+    ],
+    "unknown-field a: a DeploymentSpec has no field `replica`; did you mean `replicas`?": [
+        workload("a", spec={"replica": 5})
+    ],
+    "unknown-kind a: v1 has no kind `Configmap`; did you mean `ConfigMap`?": [obj("Configmap", "a")],
+    "unknown-kind a: apps/v1 has no kind `Service`; v1 has one": [obj("Service", "a", "apps/v1")],
     "pod-port-clash a: containers `side` and `main` both listen on 9100/TCP": [
         with_sidecar({"containerPort": 9100}, restartPolicy="Always")
     ],
@@ -298,6 +306,11 @@ def test_a_rule_is_silenced_on_one_object_alone():
     quiet = service("quiet")
     quiet["metadata"]["annotations"] = {"cdk8s-openstack.io/ignore": "missing-key, empty-service"}
     assert [each.split(":")[0] for each in found(quiet, service("loud"))] == ["empty-service loud"]
+
+
+def test_a_field_that_a_newer_kubernetes_may_have_is_only_a_warning():
+    (finding,) = Manifests.of([workload("a", workloadRef={})]).findings()
+    assert (finding.rule, finding.severity) == ("unknown-field", "warning")
 
 
 def test_only_errors_stop_a_synthesis():

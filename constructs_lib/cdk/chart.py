@@ -1,13 +1,16 @@
 """A chart as a construct."""
 
 from functools import cached_property
-from typing import ClassVar, Generic, TypeVar, get_type_hints
+from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar, get_type_hints
 
 import cdk8s
 from constructs import Construct, IConstruct
 
+from constructs_lib.cdk import with_
+from constructs_lib.cdk.objects import ManifestObject
 from constructs_lib.cdk.tree import Tree
 from constructs_lib.k8s.chart import Rendered
+from constructs_lib.k8s.pods import pod_template
 from constructs_lib.k8s.types import Manifest
 from constructs_lib.openstack.cloud import Cloud
 from constructs_lib.site import plugins, stages
@@ -24,6 +27,19 @@ class Component(Construct):
     @property
     def api_objects(self) -> list[cdk8s.ApiObject]:
         return [each for each in self.node.children if isinstance(each, cdk8s.ApiObject)]
+
+    @property
+    def workloads(self) -> list[cdk8s.ApiObject]:
+        """Those of its objects that run pods. An agent has one for each override."""
+        ours = (each for each in self.api_objects if isinstance(each, ManifestObject))
+        return [each for each in ours if pod_template(each.item.manifest)]
+
+    if not TYPE_CHECKING:  # With it, mypy would let any assignment pass.
+
+        def __setattr__(self, name, value):
+            if not name.startswith("_"):
+                raise AttributeError(f"a component is already rendered; set `{name}` in its chart's spec")
+            super().__setattr__(name, value)
 
 
 class RenderedChart(cdk8s.Chart):
@@ -47,6 +63,8 @@ class RenderedChart(cdk8s.Chart):
         self.components: dict[str, Component] = {key: Component(self, key) for key in rendered if key}
         """By their keys in the spec."""
         holder = tree.own(self)
+        for each in (self, *self.components.values()):
+            with_.wrap(each, tree.apply)
         for key, group in rendered.items():
             tree.add(self.components.get(key, self), holder, group, name, key)
 
@@ -81,8 +99,7 @@ class SpecChart(RenderedChart, Generic[S]):
             cloud = read(Cloud, cloud)
         with within(self.chart_name):
             rendered = stages.render(self.chart_name, read(plugins.spec_type(self.chart_name), spec), cloud)
-        if any(each["metadata"].get("namespace") == cloud.namespace for g in rendered.values() for each in g):
-            Tree.of(scope).join(cloud, id, is_given=is_given)
+        Tree.of(scope).clouds.join(id, self.chart_name, rendered, cloud if is_given else None)
         declared = [key for key, hint in get_type_hints(type(self)).items() if hint is Component]
         super().__init__(
             scope, id, self.chart_name, rendered | {key: [] for key in declared if key not in rendered}, cloud

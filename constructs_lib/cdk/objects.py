@@ -1,7 +1,7 @@
 """`ApiObject`s that keep their manifest in Python, so that a mixin makes no call to Node."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -27,11 +27,12 @@ class Holder:
         self.hand_over: Callable[[Manifest], object] | None = None
         """While the app is written: what `to_json` gives in the place of an object."""
 
-    def add(
-        self, scope: Construct, manifests: Iterable[Manifest], chart: str = "", component: str = ""
-    ) -> None:
+    def add(self, scope: Construct, manifests: list[Manifest], chart: str = "", component: str = "") -> None:
+        workloads = list(filter(pod_template, manifests)) if component else []
         for manifest in manifests:
-            self._construct(scope, self.group.keep(manifest, chart, component))
+            # `ApiObject.of(component)` finds this one. Of several, a patch for all would reach only one.
+            is_default = len(workloads) == 1 and manifest is workloads[0]
+            self._construct(scope, self.group.keep(manifest, chart, component), is_default=is_default)
 
     def changed(self) -> None:
         self._sealed = None
@@ -45,19 +46,15 @@ class Holder:
     def _add_beside(self, item: Item, neighbour: Item) -> None:
         self._construct(self.scopes[neighbour], item)
 
-    def _construct(self, scope: Construct, item: Item) -> None:
+    def _construct(self, scope: Construct, item: Item, *, is_default: bool = False) -> None:
         self.changed()
         self.scopes[item] = scope
         metadata = item.manifest["metadata"]
         id = f"{item.manifest['kind'].lower()}-{metadata['name']}"
-        if item.component and pod_template(item.manifest) and item.component not in self._ids:
-            # Under this id, `ApiObject.of(component)` finds the component's first workload.
-            self._ids[item.component] = 1
-            ManifestObject(scope, "Resource", self, item)
-            return
         # Objects in different namespaces can share a kind and a name.
         self._ids[id] += 1
-        ManifestObject(scope, id if self._ids[id] == 1 else f"{id}#{self._ids[id]}", self, item)
+        unique = id if self._ids[id] == 1 else f"{id}#{self._ids[id]}"
+        ManifestObject(scope, "Resource" if is_default else unique, self, item)
 
 
 class ManifestObject(cdk8s.ApiObject):

@@ -6,6 +6,7 @@ from typing import Self
 
 from constructs import Construct
 
+from constructs_lib.cdk import with_
 from constructs_lib.cdk.chart import RenderedChart
 from constructs_lib.cdk.tree import Tree
 from constructs_lib.k8s.objects import copied
@@ -21,8 +22,13 @@ class Site(Construct):
         ours = [each for chart in rendered.values() for group in chart.values() for each in group]
         tree = Tree.of(scope)
         namespaces = stages.namespaces(site.cloud, ours, [*tree.kept(), *site.objects])
+        for name, objects in rendered.items():
+            tree.clouds.join(f"{id}/{name}", name, objects, site.cloud)
         tree.add_namespaces(namespaces)
         super().__init__(scope, id)
+        with_.wrap(self, tree.apply)
+        self.cloud = site.cloud
+        """For further charts of the same cloud."""
         self.charts: dict[str, RenderedChart] = {}
         """By name. The site's own objects are in `objects`."""
         for name, objects in rendered.items():

@@ -10,15 +10,15 @@ import jsii
 from constructs import Construct, IConstruct, IValidation
 
 from constructs_lib.cdk import with_, writer
+from constructs_lib.cdk.clouds import Clouds
 from constructs_lib.cdk.foreign import Foreign
 from constructs_lib.cdk.objects import Holder, ManifestObject
 from constructs_lib.k8s.objects import copied
 from constructs_lib.k8s.types import Manifest
 from constructs_lib.mixins.driver import Item, apply, no_match
 from constructs_lib.mixins.mixin import Mixin
-from constructs_lib.openstack.cloud import Cloud
 from constructs_lib.site import stages
-from constructs_lib.spec.errors import SpecError, refuse
+from constructs_lib.spec.errors import SpecError
 
 
 class _Applied(NamedTuple):
@@ -43,9 +43,9 @@ class Tree:
         self._warned: set[str] = set()
         root.node.add_validation(self)
         self._writing = False
-        self._clouds: dict[str, tuple[Cloud, str, bool]] = {}
         self._own: list[tuple[cdk8s.Chart, Holder]] = []
         self.namespaces: cdk8s.Chart | None = None
+        self.clouds = Clouds()
         self.links: list[cdk8s.Chart] = []
         if isinstance(root, cdk8s.App):
             with_.wrap(root, self.apply)
@@ -97,13 +97,6 @@ class Tree:
                 self.own(self.namespaces)
             self.add(self.namespaces, self.holder(self.namespaces), namespaces)
 
-    def join(self, cloud: Cloud, chart: str, *, is_given: bool) -> None:
-        """A chart that was given no cloud must not share a namespace with one that is not the default."""
-        first, name, was_given = self._clouds.setdefault(cloud.namespace, (cloud, chart, is_given))
-        if is_given != was_given and first != cloud:
-            given, forgotten = (chart, name) if is_given else (name, chart)
-            raise refuse(f"`{given}` has a cloud, and `{forgotten}` in its namespace has none; pass `cloud=`")
-
     def _put_namespaces_first(self) -> None:
         """Once charts depend on each other, cdk8s numbers their files, in an order that may be any."""
         if self.namespaces and (charts := cast(cdk8s.App, self._root).charts)[0] is not self.namespaces:
@@ -137,6 +130,7 @@ class Tree:
 
     def validate(self) -> list[str]:
         try:
+            self.clouds.check()
             if not self._writing and (manifests := self.finished(self._root)) != self._checked[0]:
                 self._checked = manifests, self._check(manifests)
         except SpecError as error:

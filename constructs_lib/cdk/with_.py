@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from typing import cast
 
-import cdk8s
-from constructs import IConstruct, IMixin
+from constructs import Construct, IConstruct, IMixin
 
 from constructs_lib.mixins.mixin import Mixin
 from constructs_lib.spec.errors import SpecError
@@ -32,16 +31,19 @@ def _reference(construct: IConstruct) -> str:
     return cast(str, construct.__jsii_ref__.ref)  # type: ignore[attr-defined]
 
 
-def wrap(app: cdk8s.App, apply: Apply) -> None:
-    """Spare an app the call from Node for each of its constructs, which would only be turned down."""
-    plain = app.with_
+def wrap(scope: Construct, apply: Apply) -> None:
+    """Spare a scope the call from Node for each of its constructs, which would only be turned down."""
+    plain = scope.with_
 
     def with_(*mixins: IMixin) -> IConstruct:
         for each in mixins:
+            if isinstance(each, type | list | tuple):
+                fix = f"`{each.__name__}(...)`" if isinstance(each, type) else "`with_(*mixins)`"
+                raise TypeError(f"`with_` takes mixins, not a class or a list of them; write {fix}")
             try:
-                apply(each, app, app.node.find_all()) if isinstance(each, Mixin) else plain(each)
+                apply(each, scope, scope.node.find_all()) if isinstance(each, Mixin) else plain(each)
             except SpecError as error:
                 raise RuntimeError(str(error)) from None
-        return app
+        return scope
 
-    vars(app)["with_"] = with_
+    vars(scope)["with_"] = with_

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 
 from constructs_lib.k8s.names import COMPONENT, INSTANCE, plain_name
 from constructs_lib.k8s.types import Manifest
-from constructs_lib.mixins.mixin import Mixin
-from constructs_lib.spec.errors import SpecError, not_among, refuse
+from constructs_lib.mixins.mixin import Mixin, in_place
+from constructs_lib.spec.errors import SpecError, nearest, not_among, refuse
 
 
 class Group:
@@ -58,7 +58,7 @@ class Item:
 
     def edit(self, mixin: Mixin) -> None:
         try:
-            mixin.edit(self.manifest, self)
+            in_place(mixin.edit, self.manifest, self)
         except SpecError as error:
             where = f"{self.identity('kind')} {self.identity('name')}"
             raise SpecError(
@@ -90,6 +90,10 @@ def no_match(mixin: Mixin, items: Sequence[Item]) -> SpecError:
                 "only",
                 field,
             )
+    if name := mixin.only.get("name"):
+        suitable = {item.identity("name") for item in items if mixin.matches(item.manifest)}
+        if name not in suitable and (hint := nearest(name, suitable)):
+            return refuse(f"{type(mixin).__name__} suits no object named `{name}`{hint}", "only", "name")
     kinds = sorted({item.manifest["kind"] for item in items})
     among = (
         f"among objects of the kinds {', '.join(kinds)}"

@@ -1,7 +1,7 @@
 """What a mixin is. To write one, subclass `PodMixin` or `Mixin`, with its settings as fields."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, ClassVar, Protocol, TypedDict, dataclass_transform
 
 import msgspec
@@ -9,7 +9,7 @@ import msgspec
 from constructs_lib.k8s.operated import Placement, placements
 from constructs_lib.k8s.pods import pod_template
 from constructs_lib.k8s.types import Manifest, PodSpec
-from constructs_lib.spec.errors import Problem, SpecError
+from constructs_lib.spec.errors import Problem, SpecError, refuse
 from constructs_lib.spec.reader import read_fields
 from constructs_lib.spec.struct import KeywordOnly
 
@@ -114,7 +114,7 @@ class PodMixin(Mixin):
 
     def edit(self, manifest: Manifest, siblings: Siblings) -> None:
         if template := pod_template(manifest):
-            self.edit_pod(template["spec"])
+            in_place(self.edit_pod, template["spec"])
 
     def edit_pod(self, pod: PodSpec) -> None:
         """Change one pod's spec in place."""
@@ -135,6 +135,12 @@ class PlacementMixin(PodMixin):
     def edit_placement(self, placement: Placement) -> None:
         """Change one placement of an operator's resource."""
         raise TypeError(f"{type(self).__name__} must define `edit_placement`")
+
+
+def in_place(edit: Callable[..., object], target: object, *more: object) -> None:
+    """Call a mixin's method, which may be a user's. A changed copy that it returned would be lost."""
+    if (result := edit(target, *more)) is not None and result is not target:
+        raise refuse(f"`{edit.__qualname__}` must change its argument in place, and return nothing")
 
 
 def put(items: list[Any], item: Any, key: str) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from constructs_lib.k8s.affinity import REQUIRED
 from constructs_lib.k8s.labels import LabelIndex, Requirement, equal_to, expressions
@@ -35,6 +35,8 @@ class Node(NamedTuple):
 
     @classmethod
     def of(cls, manifest: Manifest | Json) -> "Node":
+        if isinstance(cast(object, manifest), str):
+            raise TypeError(f"a node is a manifest, not a name; make one with `node({manifest!r}, labels)`")
         fields: Mapping[str, Any] = manifest
         metadata, spec = fields["metadata"], fields.get("spec", {})
         taints = [

@@ -55,7 +55,7 @@ class Edge(Spec):
     tls: Tls | None = None
     """The Ingresses' certificates: by default the Secret `openstack-public-tls`."""
     hosts: Mapping[PublicName, DnsName | None] = {}
-    """Names for `<name>.<domain>`, such as `horizon: dashboard.example.org`. Null keeps an API private."""
+    """Names to replace `<name>.<domain>`, as in `horizon: web.example.org`. Null keeps an API private."""
     annotations: Mapping[LabelKey, str] = {}
     """For each Ingress or HTTPRoute."""
 
@@ -64,6 +64,8 @@ class Edge(Spec):
         for name, host in self.hosts.items():
             if host and host.replace(".", "").isdigit():
                 yield Problem(("hosts", name), "must be a DNS name, not an address")
+            elif host and "." not in host:
+                yield Problem(("hosts", name), f"must be the whole name, such as `{host}.example.org`")
             if host and owners.setdefault(host, name) != name:
                 yield Problem(("hosts", name), f"`{host}` is already the name of {owners[host]}")
         if self.gateway and self.ingress_class:

@@ -37,7 +37,7 @@ def _files(path: Path) -> list[Path]:
     return sorted(
         file
         for file in path.rglob("*")
-        if file.suffix in SUFFIXES and file.is_file() and file.stem != "kustomization"
+        if file.suffix in SUFFIXES and file.is_file() and file.stem not in ("kustomization", "cdk8s")
         if not any(part.startswith(".") for part in file.relative_to(path).parts)
     )
 

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import get_type_hints
 
@@ -12,6 +13,7 @@ from cdk8s import App, JsonPatch
 
 import constructs_lib
 from constructs_lib import (
+    Agent,
     AntiAffinity,
     Cloud,
     Component,
@@ -19,6 +21,7 @@ from constructs_lib import (
     NodeSelector,
     Nova,
     NovaSpec,
+    Override,
     Patch,
     PodMixin,
     Rbac,
@@ -242,3 +245,54 @@ def test_a_forgotten_cloud_is_an_error():
     constructs_lib.KubernetesScheduler(app, "scheduler")
     with pytest.raises(SpecError, match="`nova` in its namespace has none"):
         Nova(app, "nova")
+
+
+def test_a_cloud_forgotten_beside_a_site_is_an_error(tmp_path):
+    (tmp_path / "site.yaml").write_text("{cloud: {region: paris}, charts: {memcached: {}}}")
+    app = App()
+    site = Site.from_file(app, "site", tmp_path / "site.yaml")
+    with pytest.raises(SpecError, match="`placement` in its namespace has none"):
+        constructs_lib.Placement(app, "placement")
+    placement = constructs_lib.Placement(app, "placement", cloud=site.cloud)
+    assert (
+        Manifests.of(placement).workload("placement-api").conf["keystone_authtoken"]["region_name"] == "paris"
+    )
+
+
+@pytest.mark.parametrize(
+    ("second", "cloud", "refused"),
+    [("Memcached", None, True), ("Memcached", Cloud(), False), ("Placement", None, False)],
+)
+def test_a_default_cloud_beside_another_must_look_meant(second, cloud, refused):
+    app = App()
+    constructs_lib.Placement(app, "first", cloud=Cloud(namespace="production"))
+    getattr(constructs_lib, second)(app, "second", cloud=cloud)
+    with pytest.raises(RuntimeError, match="`second` has none") if refused else nullcontext():
+        assert "namespace: openstack" in app.synth_yaml()
+
+
+def test_a_patch_cannot_reach_one_of_an_agents_workloads_by_mistake():
+    nova = Nova(App(), "nova", NovaSpec(compute=Agent(overrides=[Override(name="gpu", hosts=["a"])])))
+    with pytest.raises(RuntimeError, match="cannot find"):
+        cdk8s.ApiObject.of(nova.compute)
+    assert [each.name for each in nova.compute.workloads] == ["nova-compute-default", "nova-compute-gpu"]
+
+
+def test_wrong_guesses_at_the_api_say_what_to_write():
+    class Copying(PodMixin):
+        def edit_pod(self, pod):
+            return {**pod, "schedulerName": "x"}
+
+    nova = Nova(App(), "nova")
+    with pytest.raises(AttributeError, match="set `replicas` in its chart's spec"):
+        nova.scheduler.replicas = 5
+    with pytest.raises(TypeError, match=r"write `AntiAffinity\(...\)`"):
+        nova.with_(AntiAffinity)
+    with pytest.raises(TypeError, match=r"write `with_\(\*mixins\)`"):
+        nova.scheduler.with_([AntiAffinity()])
+    with pytest.raises(RuntimeError, match="edit_pod` must change its argument in place"):
+        nova.with_(Copying())
+    with pytest.raises(RuntimeError, match="did you mean `nova-compute-default`"):
+        nova.with_(Toleration(key="a", only={"name": "nova-compute"}))
+    with pytest.raises(TypeError, match=r"make one with `node\('a', labels\)`"):
+        Manifests.of(nova).workload("nova-scheduler").runs_on(["a"])

@@ -142,3 +142,9 @@ def test_network_policies_admit_the_pods_that_use_a_service():
     assert {"ipBlock": {"cidr": "192.0.2.0/24"}} in manifests.object("NetworkPolicy", "rabbitmq-standalone")[
         "spec"
     ]["ingress"][0]["from"]
+
+
+def test_a_public_name_without_its_domain_is_refused():
+    cloud = {"domain": "example.org", "edge": {"hosts": {"horizon": "dashboard"}}}
+    with pytest.raises(SpecError, match=r"hosts\.horizon: must be the whole name"):
+        Manifests.of({"cloud": cloud, "charts": {"horizon": {}}})

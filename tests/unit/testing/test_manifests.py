@@ -141,6 +141,7 @@ def test_a_folder_is_read_to_any_depth_without_its_hidden_files(tmp_path):
     (tmp_path / "deep").mkdir()
     written(tmp_path / "deep" / "a.yml", [config_map("a", {})])
     written(tmp_path / ".hidden.yaml", [config_map("b", {})])
+    (tmp_path / "cdk8s.yaml").write_text("language: python")
     assert list(Manifests.of(tmp_path)) == [config_map("a", {})]
 
 

@@ -3,7 +3,6 @@
 import argparse
 import json
 import re
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -51,8 +50,7 @@ def run(args: argparse.Namespace) -> int:
     if not args.all_edges:
         drop_implied(graph)
         graph = stacked(graph)
-    lines = (mermaid if args.format == "mermaid" else dot)(graph)
-    sys.stdout.buffer.writelines(f"{line}\n".encode() for line in lines)
+    print(*(mermaid if args.format == "mermaid" else dot)(graph), sep="\n")
     return 0
 
 

@@ -69,8 +69,7 @@ def run(args: argparse.Namespace) -> int:
         print(
             f"note: the site needs the Secrets {', '.join(secrets)}; --secrets writes them", file=sys.stderr
         )
-    sys.stdout.buffer.write((as_python if args.python else as_yaml)(site).encode())
-    sys.stdout.buffer.flush()
+    sys.stdout.write((as_python if args.python else as_yaml)(site))
     return 0
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import io
 import os
 import signal
 import sys
@@ -57,6 +58,8 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
 
 def run(argv: Sequence[str]) -> int:
     args = _parser(list(argv)).parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         status: int = args.run(args)
         sys.stdout.flush()

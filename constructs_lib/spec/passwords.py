@@ -10,7 +10,8 @@ _PASSWORD = "password|passwd|passphrase|sst_auth"
 _SERVICE_SECRET = f"{_PASSWORD}|secret|secret_key|api_?key|api_token|kek"
 _INSIDE = r"://[^/\s:@]*:\S+@|[?&;]password=|-----BEGIN [A-Z ]*PRIVATE KEY"
 _SUSPECT = (
-    r"pas+w|passphrase|pwd|secret|token|credential|cookie|kek|salt|[_.-]pass\b|[_.-]keys?\b|^(?:pass|key)$"
+    r"pas+w|passphrase|pwd|secret|token|credential|cookie|kek|salt|keyring"
+    r"|(?:\b|_)(?:pass|pw)\b|[_.-]keys?\b|^key$"
 )
 _SUSPECT_INSIDE = rf"(?i)://[^/@\s]*:\S*@|(?:{_SUSPECT})\w*[\"']?(?:\s*=|:\s|\s)\s*\S|PRIVATE KEY"
 

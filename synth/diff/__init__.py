@@ -1,7 +1,6 @@
 """`oscdk diff`: what applying NEW over OLD will do. Exit 1 if they differ, and 3 if data is at risk."""
 
 import argparse
-import sys
 from pathlib import Path
 
 from constructs_lib.model.objects import Model
@@ -48,6 +47,5 @@ def compare(old: Model, new: Model) -> list[report.Section]:
 def run(args: argparse.Namespace) -> int:
     # OLD may be empty, before the first apply.
     sections = compare(Model(read([args.old], args.namespace)), Model(objects_in([args.new], args.namespace)))
-    text = "\n".join(FORMATS[args.format](sections)).rstrip() or "No changes."
-    sys.stdout.buffer.write(f"{text}\n".encode())
+    print("\n".join(FORMATS[args.format](sections)).rstrip() or "No changes.")
     return 3 if any(section.id == "risks" for section in sections) else int(bool(sections))

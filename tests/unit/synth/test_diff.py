@@ -294,6 +294,9 @@ def places_of(password):
     env = {
         "DB": f"mysql://root:{password}@db",
         "OS_PASSWORD": password,
+        "CEPH_CINDER_KEYRING": password,
+        "ROOT_PW": password,
+        "MOUNT_OPTIONS": f"user=a,pass={password}",
         "S": json.dumps({"api_token": password}),
     }
     container = {

@@ -74,7 +74,7 @@ def _mounts(release: Release, key: str, given: Key) -> None:
             if not volume or not isinstance(volume.value, dict):
                 mount.refuse("it names no volume of this list")
                 continue
-            if re.search(r"passw\w*': ", repr(volume.value), re.IGNORECASE):
+            if re.search(r"passw\w*': |(secret|token)': '", repr(volume.value), re.IGNORECASE):
                 mount.refuse("its volume holds a password")
                 continue
             volume.mark("carried")

@@ -68,6 +68,7 @@ def test_passwords_of_other_shapes_stay_out_of_the_site(imported):
           {EMAIL_HOST_PASSWORD: 987654, SECRET_KEY_FALLBACKS: [S3CRET], TOKEN_TIMEOUT_MARGIN: 100}}}}}""",
         cinder="conf: {backends: {rbd1: {acme_pass: /S3CRET, nas_mount_options: -o pass=S3CRET}}}",
         ceph_rgw="conf: {rgw: {config: {rgw_crypt_s3_kms_encryption_keys: a=S3CRET}}}",
+        nova=POD.replace("configMap: {name: ca,", "flexVolume: {options: {secret: S3CRET},"),
         placement="annotations: {pod: {default: {example.org/api-token: S3CRET}}}",
     )
     assert "S3CRET" not in result.out + result.err

@@ -25,6 +25,9 @@ Server = Annotated[
 Remote = Annotated[
     str, text(r"(ssl|tcp):([-\w.]+|\[[0-9a-fA-F:.]+\]):\d{1,5}", "`ssl:host:port` or `tcp:host:port`")
 ]
+CephUser = Annotated[
+    str, text(r"(?!client\.|[-_.])[-\w.]*[A-Za-z0-9]", "a Ceph client's name without `client.`", 63)
+]
 
 CONTROL_NODES = {"openstack-control-plane": "enabled"}
 COMPUTE_NODES = {"openstack-compute-node": "enabled"}
@@ -142,10 +145,10 @@ class Ceph(Spec):
     """Where pods find `ceph.conf`, unless there are `mon_hosts`."""
     admin_key: SecretRef | None = None
     """With which one Job creates pools and clients in an external cluster. Without it, you provide `keys`."""
-    admin_user: Word = "admin"
+    admin_user: CephUser = "admin"
     pools: Mapping[Word, CephPool | None] = {}
     """Over `cinder.volumes`, `cinder.backups`, `glance.images` and `vms`. Null leaves one out."""
-    keys: Mapping[Word, SecretRef] = {}
+    keys: Mapping[CephUser, SecretRef] = {}
     """The cephx key of each client: by default `key` in the Secret `ceph-client-<client>`."""
     secret_uuid: Uuid = "457eb676-33da-42ec-9a8c-9293d545c337"
     """The name under which libvirt knows the key for volumes. Guests refer to it, so it must not change."""

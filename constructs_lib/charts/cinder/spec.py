@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from constructs_lib.k8s.components import CronJob, Job, Positive, SecretRef, overlapping
 from constructs_lib.k8s.names import AbsolutePath, Host, Network, Word
-from constructs_lib.openstack.cloud import Line, Url
+from constructs_lib.openstack.catalogue import lookup, sections
+from constructs_lib.openstack.cloud import CephUser, Line, Url
 from constructs_lib.openstack.components import Api, ApiServiceSpec, QueueUser, Worker
 from constructs_lib.openstack.conf import Options, is_literal_secret, section_problems
 from constructs_lib.spec.errors import Problem, not_among
@@ -29,7 +30,7 @@ class RbdBackend(Backend, tag="rbd"):
     """A pool of the cloud's Ceph cluster."""
 
     pool: Word = "cinder.volumes"
-    user: Word = "cinder"
+    user: CephUser = "cinder"
     """The Ceph client."""
 
 
@@ -86,7 +87,7 @@ class RbdBackups(Spec, tag_field="type", tag="rbd"):
     """Backups in a pool of the cloud's Ceph cluster."""
 
     pool: Word = "cinder.backups"
-    user: Word = "cinderbackup"
+    user: CephUser = "cinderbackup"
     """The Ceph client."""
 
 
@@ -182,10 +183,21 @@ class CinderSpec(ApiServiceSpec):
             if kind.backend and kind.backend not in self.backend_names:
                 message = not_among(kind.backend, self.backend_names, "backend name")
                 yield Problem(("volume_types", name, "backend"), message)
-        for option, field in (("host", "host"), ("cluster", "cluster"), ("enabled_backends", "backends")):
-            for path, conf in ((("conf",), self.conf), (("volume", "conf"), self.volume.conf)):
+        for path, conf in ((("conf",), self.conf), (("volume", "conf"), self.volume.conf)):
+            for option, field in (("host", "host"), ("cluster", "cluster"), ("enabled_backends", "backends")):
                 if option in conf.get("DEFAULT", {}):
                     yield Problem((*path, "DEFAULT", option), f"follows from `{field}`; set that instead")
+            for section, given in conf.items():
+                if self._is_unread(section, given):
+                    yield Problem((*path, section), not_among(section, self.all_backends, "backend"))
+        default = self.conf.get("DEFAULT", {}).get("default_volume_type")
+        if (
+            self.volume_types
+            and isinstance(default, str)
+            and default not in ("__DEFAULT__", *self.volume_types)
+        ):
+            message = not_among(default, self.volume_types, "name in `volume_types`")
+            yield Problem(("conf", "DEFAULT", "default_volume_type"), message)
         # On starting, a service fails or redoes all unfinished work under its name, another pod's too.
         clash = "two pods of one name would undo each other's work"
         yield from overlapping(self.backup, "backup", f"{clash}; raise `backup_workers` in its `conf`")
@@ -199,3 +211,11 @@ class CinderSpec(ApiServiceSpec):
         for name, backend in self.backends.items():
             if isinstance(backend, NfsBackend | LvmBackend):
                 yield Problem(("backends", name), "cinder cannot run this driver in a `cluster`")
+
+    def _is_unread(self, section: str, options: Options) -> bool:
+        """A driver's options outside any backend. Only vendors' drivers read such sections, for replicas."""
+        if any(isinstance(each, DriverBackend) for each in self.backends.values()):
+            return False
+        if section.lower() in map(str.lower, (*sections("cinder"), *self.all_backends)):
+            return False
+        return any(lookup("cinder", "backend_defaults", name) for name in options)

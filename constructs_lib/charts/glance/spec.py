@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from constructs_lib.k8s.components import Count, Job, SecretRef, overlapping
 from constructs_lib.k8s.names import Word
 from constructs_lib.k8s.storage import Storage
-from constructs_lib.openstack.cloud import Line, Url
+from constructs_lib.openstack.cloud import CephUser, Line, Url
 from constructs_lib.openstack.components import Api, ApiServiceSpec, QueueUser
 from constructs_lib.openstack.conf import Options, section_problems
 from constructs_lib.spec.errors import Problem, not_among
@@ -35,7 +35,7 @@ class RbdStore(Store, tag="rbd"):
     """A pool of the cloud's Ceph cluster."""
 
     pool: Word = "glance.images"
-    user: Word = "glance"
+    user: CephUser = "glance"
     """The Ceph client."""
 
 

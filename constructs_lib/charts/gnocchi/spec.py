@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from constructs_lib.k8s.components import CronJob, Daemon, Positive
 from constructs_lib.k8s.names import Word
 from constructs_lib.k8s.storage import Storage
+from constructs_lib.openstack.cloud import CephUser
 from constructs_lib.openstack.components import Api, ApiServiceSpec
 from constructs_lib.openstack.conf import Conf
 from constructs_lib.spec.errors import Problem
@@ -15,7 +16,7 @@ class CephMeasures(Spec, tag="ceph"):
     """Measures as objects in a Ceph pool."""
 
     pool: Word = "gnocchi.metrics"
-    user: Word = "gnocchi"
+    user: CephUser = "gnocchi"
     """The Ceph client."""
 
 

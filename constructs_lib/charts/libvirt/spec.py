@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping
 from constructs_lib.charts.libvirt.conf import LibvirtConf, conf_problems
 from constructs_lib.k8s.components import Daemon, Job, SecretRef
 from constructs_lib.k8s.daemon_sets import NodeOverride
-from constructs_lib.k8s.names import DnsLabel, DnsName, Image, Word
+from constructs_lib.k8s.names import DnsLabel, DnsName, Image
 from constructs_lib.k8s.node_groups import overlaps
-from constructs_lib.openstack.cloud import Release, Uuid
+from constructs_lib.openstack.cloud import CephUser, Release, Uuid
 from constructs_lib.spec.errors import Problem
 from constructs_lib.spec.struct import Spec
 
@@ -47,7 +47,7 @@ class LibvirtSpec(Spec):
     image: Image | None = None
     release_name: DnsLabel | None = None
     """The Helm release whose workload this chart takes over. It is in its selector."""
-    ceph_user: Word | None = "cinder"
+    ceph_user: CephUser | None = "cinder"
     """The Ceph client whose key libvirt holds as `cloud.ceph.secret_uuid`, once its Secret exists."""
     ceph_secrets: Mapping[Uuid, SecretRef] = {}
     """The keys of further clients or clusters, by the UUID in their cinder backends."""

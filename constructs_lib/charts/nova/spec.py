@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from constructs_lib.k8s.components import Count, CronJob, Daemon, Job, Positive
 from constructs_lib.k8s.names import DnsName, Network, Port, Word
-from constructs_lib.openstack.cloud import Line
+from constructs_lib.openstack.cloud import CephUser, Line
 from constructs_lib.openstack.components import Agent, Api, ApiServiceSpec, Proxy, QueueUser, Worker
 from constructs_lib.openstack.conf import Conf
 from constructs_lib.spec.errors import Problem
@@ -15,7 +15,7 @@ class RbdDisks(Spec):
     """Guests' own disks in Ceph, rather than on their hosts."""
 
     pool: Word = "vms"
-    user: Word = "cinder"
+    user: CephUser = "cinder"
     """The Ceph client. libvirt holds one key for disks and volumes, so it is cinder's."""
 
 

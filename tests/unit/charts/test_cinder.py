@@ -176,9 +176,35 @@ def test_the_stand_in_for_sudo_passes_every_word_on():
         ),
         ({"volume_types": {"t": {"backend": "rbd2"}}}, "volume_types.t.backend: .* did you mean `rbd1`"),
         ({"conf": {"DEFAULT": {"host": "x"}}}, "conf.DEFAULT.host: follows from `host`"),
+        ({"backends": {"x": {"type": "rbd", "user": "client.cinder"}}}, "x.user: .* without `client.`"),
+        ({"conf": {"rdb1": {"rbd_pool": "b"}}}, "conf.rdb1: unknown backend .* did you mean `rbd1`"),
+        (
+            {"volume_types": {"fast": {}}, "conf": {"DEFAULT": {"default_volume_type": "fats"}}},
+            "default_volume_type: .* did you mean `fast`",
+        ),
     ],
 )
 def test_mistakes_are_refused(spec, message):
     with pytest.raises(SpecError, match=message) as error:
         cinder(**spec)
     assert "hunter2" not in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("backend", "section", "options"),
+    [
+        (NFS, "X", {"nfs_mount_attempts": "5"}),
+        (NFS, "login", {"username": "me"}),
+        (DRIVER, "replica", {"san_ip": "192.0.2.2"}),
+    ],
+)
+def test_a_section_may_be_a_backends_a_plugins_or_a_replicas(backend, section, options):
+    conf = cinder(backends={"x": backend}, conf={section: options}).workload("cinder-api").conf
+    assert conf[section] == options
+
+
+def test_a_key_is_named_after_its_client_alone():
+    with pytest.raises(SpecError, match=r"keys\.client\.cinder: .* without `client\.`"):
+        Manifests.of(
+            {"cloud": {"ceph": {"keys": {"client.cinder": {"secret": "a"}}}}, "charts": {"cinder": {}}}
+        )

@@ -35,6 +35,7 @@ conf:
 """,
     "neutron": "pod: {labels: {include_app_kubernetes_io: false, neutron-ovs-agent: {tier: wire}}}",
     "glance": "storage: pvc",
+    "ovn": "labels: {ovn_controller: {node_selector_key: ovn}}",
 }
 
 

@@ -94,8 +94,9 @@ def test_a_file_of_someone_elses_is_not_replaced_by_the_secrets(imported, tmp_pa
 
 
 def test_the_defaults_keep_their_meaning_and_generate_nothing(imported):
-    names = "keystone glance placement nova neutron cinder heat barbican horizon ironic aodh ceilometer ovn"
-    result = imported("--strict", **dict.fromkeys([*names.split(), "libvirt", "mariadb", "rabbitmq"], ""))
+    names = "keystone glance placement nova neutron cinder heat barbican horizon ironic aodh ceilometer"
+    charts = dict.fromkeys([*names.split(), "libvirt", "mariadb", "rabbitmq"], "")
+    result = imported("--strict", **charts, ovn="labels: {ovn_controller: {node_selector_key: ovn}}")
     assert result.site["cloud"]["release"] == "2026.1"
     assert not {"mariadb", "rabbitmq"} & result.site["charts"].keys()
     made = [

@@ -82,7 +82,7 @@ def _write(file: Path, secrets: Secrets, namespace: str) -> None:
         {
             "apiVersion": "v1",
             "kind": "Secret",
-            # The label puts them into backups.
+            # Backups find them by the names in charts/backup/generated.py.
             "metadata": {
                 "name": name,
                 "namespace": namespace,

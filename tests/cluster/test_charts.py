@@ -102,9 +102,7 @@ def test_each_account_can_do_what_it_needs_and_no_more(kube):
             for variable, right in WAIT_RIGHTS.items():
                 if variable in env or each["kind"] == "Deployment":
                     assert kube.can(*account, *right) == (variable in env), (account, right)
-            # The backup saves the generated Secrets, and RBAC cannot limit a list to their label.
-            allowed = [("list", "secrets")] if chart == "backup" else []
-            assert [right for right in NEVER if kube.can(*account, *right)] == allowed, account
+            assert [right for right in NEVER if kube.can(*account, *right)] == [], account
             assert not kube.can(*account, "list", "pods", within="default"), account
             creates = "cdk8s-openstack.io/creates-secrets" in each["metadata"].get("annotations", {})
             assert kube.can(*account, "create", "secrets") == creates, account

@@ -1,4 +1,4 @@
-"""The Secrets that charts generate and a restore needs. RBAC can limit reading by name, but not by label.
+"""The Secrets that this library makes and a restore needs. RBAC can limit reading by name, but not by label.
 
 Left out are copies, which their Jobs write again: Ceph's keys, and the admin's `clouds.yaml`.
 """
@@ -22,3 +22,11 @@ _BY_CHART = {
 GENERATED = sorted(
     ["metadata-proxy-secret", *(f"{chart}-{each}" for chart, names in _BY_CHART.items() for each in names)]
 )
+IMPORTED = sorted(
+    [
+        *(f"{owner}-imported" for owner in ("cloud", *_BY_CHART)),
+        "cloud-imported-tls",
+        "nova-imported-ssh",
+    ]
+)
+"""What `oscdk import --secrets` writes, with the keys of barbican and heat."""

@@ -1,6 +1,6 @@
 """What backups are made of: MariaDB's image moves the SQL, and the client image does the rest."""
 
-from constructs_lib.charts.backup.generated import GENERATED
+from constructs_lib.charts.backup.generated import GENERATED, IMPORTED
 from constructs_lib.charts.backup.spec import BackupSpec, Restore
 from constructs_lib.k8s import workloads
 from constructs_lib.k8s.chart import Chart, Rendered
@@ -25,11 +25,11 @@ def render(spec: BackupSpec, cloud: Cloud) -> Rendered:
         own = {
             "recipients": spec.recipients,
             "keep": spec.keep,
-            "generated": GENERATED,
+            "generated": [*GENERATED, *IMPORTED],
             "secrets": spec.secrets,
         }
         save = _python(chart, "save", settings | own, store, {})
-        rules = allow(["get"], "secrets", names=sorted({*GENERATED, *spec.secrets}))
+        rules = allow(["get"], "secrets", names=sorted({*GENERATED, *IMPORTED, *spec.secrets}))
         dump = _sql(chart, cloud, "dump", *spec.databases)
         part = Part(waits=database_server(cloud).waits, init=[dump], rules=rules, pod=store.pod)
         pod = Pod(key="save", name="backup", main=save, parts=[part])

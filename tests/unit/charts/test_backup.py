@@ -69,7 +69,9 @@ def test_it_saves_every_secret_that_a_chart_generates():
         for name in each["metadata"].get("annotations", {}).get(CREATES, "").split(",")
         if not re.fullmatch("|ceph-client-.*|ceph-rgw-admin|keystone-admin-clouds", name)
     }
-    assert set(site().workload("backup").settings["generated"]) == created
+    assert {
+        each for each in site().workload("backup").settings["generated"] if "-imported" not in each
+    } == created
 
 
 def test_neither_job_can_change_a_secret():

@@ -4,9 +4,12 @@ import json
 import runpy
 
 import pytest
+import yaml
 
+from constructs_lib.helm.table import CHARTS
 from constructs_lib.helm.values import DEFAULTS
 from constructs_lib.testing import Manifests
+from tests.sites import default_site
 
 PASSWORDS = """
 endpoints:
@@ -325,15 +328,35 @@ conf:
     assert "--osd-hosts" in imported(ceph_osd=values).lost[0]
 
 
-def test_only_apis_with_a_public_name_are_published(imported):
-    values = """
+PUBLIC = """
 endpoints:
   placement:
     host_fqdn_override: {public: {host: where.example.org, tls: {crt: CRT, key: S3CRET}}}
     scheme: {public: https}
     port: {api: {public: 443}}
 """
-    result = imported("--strict", placement=values, glance="")
+
+
+def test_a_backup_saves_every_secret_that_an_import_writes(imported, tmp_path):
+    ovn = "labels: {ovn_controller: {node_selector_key: ovn}}"
+    charts = dict.fromkeys(CHARTS.keys() - {"ceph-osd"}, "") | {
+        "nova": PASSWORDS,
+        "placement": PUBLIC,
+        "ovn": ovn,
+    }
+    site = imported(**dict(sorted(charts.items()))).site
+    written = {
+        each["metadata"]["name"] for each in yaml.safe_load_all((tmp_path / "secrets.yaml").read_text())
+    }
+    assert {"barbican-imported", "heat-imported", "cloud-imported-tls", "nova-imported-ssh"} <= written
+    site["charts"]["backup"] = default_site("backup")["charts"]["backup"]
+    backup = Manifests.of(site).workload("backup")
+    assert written <= set(backup.settings["generated"])
+    assert [name for name in written if not backup.can("get", "secrets", name=name)] == []
+
+
+def test_only_apis_with_a_public_name_are_published(imported):
+    result = imported("--strict", placement=PUBLIC, glance="")
     (ingress,) = result.manifests.objects("Ingress")
     assert ingress["spec"]["rules"][0]["host"] == "where.example.org"
     assert result.secret({"secret": ingress["spec"]["tls"][0]["secretName"], "key": "tls.key"}) == "S3CRET"

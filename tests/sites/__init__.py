@@ -30,8 +30,9 @@ def site_of(case):
 
 
 def all_charts():
-    """Every chart at its defaults, in one cloud."""
+    """Every chart at its defaults, in one cloud. OVN gets other hosts than neutron's Open vSwitch agent."""
     sites = [default_site(chart) for chart in CHARTS]
+    sites[CHARTS.index("ovn")]["charts"]["ovn"] = {"controller": {"node_selector": {"ovn": "enabled"}}}
     return {
         "cloud": {key: value for site in sites for key, value in site.get("cloud", {}).items()},
         "charts": {chart: site["charts"][chart] for chart, site in zip(CHARTS, sites, strict=True)},

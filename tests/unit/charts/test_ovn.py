@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from constructs_lib import SpecError
+from constructs_lib import SpecError, checks
 from constructs_lib.charts.ovn.scripts import chassis
 from constructs_lib.testing import Manifests
-from tests.sites import build, full_site
+from tests.sites import build, full_site, objects
 
 EXTERNAL = {"ovn": {"northbound": ["tcp:192.0.2.1:6641"], "southbound": ["tcp:192.0.2.1:6642"]}}
 
@@ -28,6 +28,15 @@ def test_with_external_servers_only_the_controllers_run():
     assert external_ids(controller)["ovn-remote"] == "tcp:192.0.2.1:6642"
     with pytest.raises(SpecError, match=r"southbound: contradicts `cloud\.ovn`"):
         build({"cloud": EXTERNAL, "charts": {"ovn": {"southbound": {"size": "1Gi"}}}})
+
+
+def test_the_controller_shares_no_host_with_neutrons_switch_agent():
+    def faults(controller={}, **neutron):
+        site = {"charts": {"neutron": neutron, "ovn": {"controller": controller}, "openvswitch": {}}}
+        return [each.rule for each in checks.run(objects(site))]
+
+    assert faults() == faults({"overrides": [{"name": "a", "hosts": ["a"]}]}) == ["two-network-backends"]
+    assert faults(backend="ovn") == faults({"node_selector": {"ovn": "enabled"}}) == []
 
 
 def test_a_size_needs_its_unit():

@@ -8,30 +8,13 @@ from pathlib import Path
 
 from benchmarks.measure import compile_sources, measure, row
 
-CHARTS = [
-    "mariadb",
-    "rabbitmq",
-    "memcached",
-    "keystone",
-    "placement",
-    "glance",
-    "cinder",
-    "openvswitch",
-    "ovn",
-    "neutron",
-    "libvirt",
-    "nova",
-    "heat",
-    "horizon",
-    "barbican",
-    "ironic",
-    "ceilometer",
-    "gnocchi",
-    "aodh",
-]
+_NAMES = """mariadb rabbitmq memcached keystone placement glance cinder openvswitch ovn neutron libvirt nova
+    heat horizon barbican ironic ceilometer gnocchi aodh"""
+# neutron's own agent and ovn-controller cannot share a node.
+CHARTS = dict.fromkeys(_NAMES.split()) | {"ovn": {"controller": {"node_selector": {"ovn": "enabled"}}}}
 EMPTY_APP = "from cdk8s import App\napp = App()\n"
 APP = f"{EMPTY_APP}import constructs_lib as lib\n" + "".join(
-    f"lib.{name.title()}(app, {name!r})\n" for name in CHARTS
+    f"lib.{name.title()}(app, {name!r}, {spec})\n" for name, spec in CHARTS.items()
 )
 MIXIN = "app.with_(lib.Toleration(key='dedicated'))\n"
 HOSTS = {f"cmp-{n}": {"DEFAULT": {"reserved_host_memory_mb": 4096 + n}} for n in range(100)}
@@ -73,7 +56,7 @@ def main() -> None:
         rows = {
             "`oscdk synth`, nova": (synth("nova.json", {"nova": {}}), [helm("nova")]),
             f"`oscdk synth`, {len(CHARTS)} charts": (
-                synth("all.json", {name: {} for name in CHARTS}),
+                synth("all.json", CHARTS),
                 everything,
             ),
             f"`python app.py`, {len(CHARTS)} charts": (app("app.py", APP), everything),

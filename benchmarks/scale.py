@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -23,6 +24,7 @@ FILES = {
     "app.py": f"{APP}app.synth()\n",
     "build.py": APP,
     "mixin.py": f"{APP}app.with_(Toleration(key='more'))\n",
+    "ask_app.py": f"{APP}from constructs_lib.testing import Manifests\nManifests.of(app).workloads()\n",
     "ask.py": (
         "from constructs_lib.testing import Manifests\n"
         "assert all(each.tolerates('dedicated') for each in Manifests.of('site.json').workloads())\n"
@@ -32,11 +34,13 @@ WORK = {
     "`oscdk synth`": ["oscdk", "synth", "site.json"],
     "`oscdk check`": ["oscdk", "check", "site.json"],
     "`oscdk diff`": ["oscdk", "diff", "site.json", "changed.json"],
+    "`oscdk diff`, from a folder": ["oscdk", "diff", "earlier", "changed.json"],
     "`oscdk graph`": ["oscdk", "graph", "site.json"],
     "`oscdk import`, nova": ["oscdk", "import", "nova=values.json"],
     "`Manifests.of(site)` and a query": [sys.executable, "ask.py"],
     "Building the cdk8s app": [sys.executable, "build.py"],
-    "The same, and `with_()`": [sys.executable, "mixin.py"],
+    "Building it, and `with_()`": [sys.executable, "mixin.py"],
+    "Building it, and `Manifests.of(app)`": [sys.executable, "ask_app.py"],
     "`cdk8s synth`": ["cdk8s", "synth", "--no-check-upgrade"],
 }
 ONCE = {
@@ -60,6 +64,7 @@ def prepare(folder: Path, count: int) -> Path:
     values = {"conf": {"overrides": {"nova_compute": {"hosts": by_host}}}}
     for name, text in (files | {"changed.json": json.dumps(site), "values.json": json.dumps(values)}).items():
         (folder / name).write_text(text)
+    subprocess.run(["oscdk", "synth", "site.json", "--output=earlier"], cwd=folder, check=True)
     return folder
 
 

@@ -11,7 +11,7 @@ import yaml
 
 from constructs_lib.spec.errors import FieldPath, Problem, SpecError
 
-MAX_BYTES = 64 * 2**20
+MAX_BYTES = 128 * 2**20
 MAX_DEPTH = 100
 MAX_ALIASED = 2_000_000
 """How many values all the aliases of a file may stand for."""

@@ -13,7 +13,7 @@ from constructs_lib.k8s.node_groups import affinities
 from constructs_lib.k8s.parts import Part, Pod, Script, as_json, host_path
 from constructs_lib.k8s.resources import Requirements
 from constructs_lib.k8s.types import Json, Labels
-from constructs_lib.spec.errors import refuse, within
+from constructs_lib.spec.errors import Problem, SpecError, collected, refuse, within
 
 
 class NodeOverride(NodeGroup):
@@ -50,15 +50,19 @@ def daemon_sets(
 
     selected = chart.node_selector(spec, pod)
     add(spec, None, name + suffix, other_nodes, {})
+    problems: list[Problem] = []
     for index, (override, affinity) in enumerate(zip(overrides, nodes, strict=True)):
-        for key, value in override.labels.items():
-            if selected.get(key, value) != value:
-                message = f"the component runs only where this is `{selected[key]}`"
-                raise refuse(message, pod.key, "overrides", index, "labels", key)
-        with within(pod.key, "overrides", index, "resources"):
-            needs = resources.merged(resources.merged({}, spec.resources), override.resources)
-        own = replace(spec, image=override.image or spec.image, resources=needs)
-        add(own, override, f"{name}-{slug(override.name)}", affinity, {OVERRIDE: override.name})
+        with collected(problems, pod.key, "overrides", index):
+            for key, value in override.labels.items():
+                if selected.get(key, value) != value:
+                    raise refuse(f"the component runs only where this is `{selected[key]}`", "labels", key)
+            with within("resources"):
+                needs = resources.merged(resources.merged({}, spec.resources), override.resources)
+        if not problems:
+            own = replace(spec, image=override.image or spec.image, resources=needs)
+            add(own, override, f"{name}-{slug(override.name)}", affinity, {OVERRIDE: override.name})
+    if problems:
+        raise SpecError(problems)
 
 
 def _alone_on_its_host(pod: Pod, name: str) -> Pod:

@@ -9,7 +9,7 @@ from constructs_lib.k8s.components import SecretRef
 from constructs_lib.k8s.parts import Field, as_json
 from constructs_lib.openstack.catalogue import lookup, meant, sections
 from constructs_lib.openstack.scripts.oslo_text import Unwritable, written
-from constructs_lib.spec.errors import Problem, SpecError, refuse
+from constructs_lib.spec.errors import Problem, collected, refuse
 from constructs_lib.spec.passwords import REFUSAL, holds_password, is_secret_setting
 from constructs_lib.spec.struct import Spec, text
 
@@ -175,10 +175,8 @@ def section_problems(service: str, field: str, named: Mapping[str, Options]) -> 
             yield Problem((field, name), f"{service}'s config has a section of this name; choose another")
         taken.add(name.lower())
         problems = list(literal_secrets(service, {name: options}))
-        try:
+        with collected(problems):
             write(service, {name: options})
-        except SpecError as error:
-            problems += error.problems
         yield from (each._replace(path=(field, name, "options", each.path[-1])) for each in problems)
 
 

@@ -13,7 +13,7 @@ from constructs_lib.model.shapes import well_formed
 from constructs_lib.openstack.cloud import Cloud
 from constructs_lib.site import plugins
 from constructs_lib.spec import source
-from constructs_lib.spec.errors import Problem, SpecError, not_among, refuse, within
+from constructs_lib.spec.errors import Problem, SpecError, collected, not_among, refuse, within
 from constructs_lib.spec.reader import Unread, read
 from constructs_lib.spec.struct import Spec
 
@@ -70,28 +70,19 @@ def load_site(file: Path) -> SiteSpec:
 def read_site(document: object, file: str = "") -> SiteSpec:
     """A site from a loaded document, or from plain data."""
     problems: list[Problem] = []
-
-    @contextmanager
-    def collected(*path: str | int) -> Iterator[None]:
-        try:
-            with within(*path):
-                yield
-        except SpecError as error:
-            problems.extend(error.problems)
-
     site = SiteSpec(Cloud(), {}, [], [], file, document)
-    with collected():
+    with collected(problems):
         site = site._replace(cloud=read(SiteFile, document).get("cloud", site.cloud))
     for name, value in _part(document, "charts", dict).items():
-        with collected("charts", name):
+        with collected(problems, "charts", name):
             if name not in plugins.chart_names():
                 raise refuse(not_among(name, plugins.chart_names(), "chart"))
             site.charts[name] = read(plugins.spec_type(name), value).relative_to(Path(file).parent)
     for index, value in enumerate(_part(document, "mixins", list)):
-        with collected("mixins", index):
+        with collected(problems, "mixins", index):
             site.mixins.extend([_mixin(value)] if isinstance(value, dict) else [])
     for index, value in enumerate(_part(document, "objects", list)):
-        with collected("objects", index):
+        with collected(problems, "objects", index):
             site.objects.extend([_object(value, site.cloud)] if isinstance(value, dict | None) else [])
     if not (problems or site.charts or site.objects):
         problems.append(Problem((), "the site names no chart; add one under `charts`"))

@@ -13,7 +13,7 @@ from constructs_lib.mixins.driver import Group, apply, no_match
 from constructs_lib.openstack.cloud import PRIVATE_SERVICES, Cloud
 from constructs_lib.site import plugins
 from constructs_lib.site.file import SiteSpec
-from constructs_lib.spec.errors import Problem, SpecError
+from constructs_lib.spec.errors import Problem, SpecError, collected
 from constructs_lib.spec.struct import Spec
 
 NAMESPACES = "0-namespaces"
@@ -40,11 +40,8 @@ def render_site(site: SiteSpec) -> dict[str, Rendered]:
     charts = {}
     problems: list[Problem] = []
     for name, spec in (implied(site.cloud) | site.charts).items():
-        try:
-            with site.located("charts", name):
-                charts[name] = render(name, spec, site.cloud)
-        except SpecError as error:
-            problems += error.problems
+        with collected(problems), site.located("charts", name):
+            charts[name] = render(name, spec, site.cloud)
     if problems:
         raise SpecError(problems)
     return charts

@@ -41,6 +41,16 @@ def within(*path: str | int) -> Iterator[None]:
         raise SpecError(each._replace(path=(*path, *each.path)) for each in error.problems) from None
 
 
+@contextmanager
+def collected(problems: list[Problem], *path: str | int) -> Iterator[None]:
+    """Like `within`, but add the problems to a list and go on, so that all are reported together."""
+    try:
+        with within(*path):
+            yield
+    except SpecError as error:
+        problems += error.problems
+
+
 def closest(name: str, names: Iterable[str], likeness: float = 0.6) -> str | None:
     import difflib
 

@@ -9,7 +9,7 @@ from constructs_lib.k8s.types import Manifest
 from constructs_lib.model.objects import implied_namespace
 from constructs_lib.model.placement import Nodes
 from constructs_lib.model.shapes import readable
-from constructs_lib.spec.errors import Problem, SpecError
+from constructs_lib.spec.errors import Problem, SpecError, collected
 from constructs_lib.spec.scalars import resolved
 from constructs_lib.spec.source import content, one_by_one, parse
 
@@ -22,10 +22,8 @@ def read(paths: Iterable[Path], namespace: str | None = None) -> list[Manifest]:
     problems: list[Problem] = []
     for path in paths:
         for file in _files(path):
-            try:
+            with collected(problems):
                 manifests += in_namespace(_read_file(file), namespace)
-            except SpecError as error:
-                problems += error.problems
     if problems:
         raise SpecError(problems)
     return manifests

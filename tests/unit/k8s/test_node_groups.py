@@ -9,6 +9,7 @@ from constructs_lib.k8s.components import NodeGroup
 from constructs_lib.k8s.labels import selects
 from constructs_lib.k8s.node_groups import affinities, overlaps
 from constructs_lib.spec.reader import read
+from tests.sites import objects
 
 LABELS = st.dictionaries(st.sampled_from("abc"), st.sampled_from("12"), min_size=1)
 NODES = [
@@ -57,3 +58,14 @@ def test_label_sets_that_multiply_are_refused():
     groups = [NodeGroup(name=f"g{n}", labels={f"a{n}": "x", f"b{n}": "x"}) for n in range(40)]
     with pytest.raises(SpecError, match="give each entry one label"):
         affinities(groups)
+
+
+def test_the_mistakes_of_all_overrides_are_reported_together():
+    overrides = [
+        {"name": "a", "labels": {"openstack-compute-node": "no"}},
+        {"name": "b", "hosts": ["b"]},
+        {"name": "c", "hosts": ["c"], "resources": {"limits": {"memory": 4}}},
+    ]
+    with pytest.raises(SpecError) as error:
+        objects({"charts": {"nova": {"compute": {"overrides": overrides}}}})
+    assert [each.path[4:6] for each in error.value.problems] == [(0, "labels"), (2, "resources")]

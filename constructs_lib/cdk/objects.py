@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import cdk8s
+import jsii
 from constructs import Construct
 
 from constructs_lib.k8s.objects import copied, replace_content
@@ -14,6 +15,8 @@ from constructs_lib.k8s.seal import seal
 from constructs_lib.k8s.types import Manifest
 from constructs_lib.mixins.driver import Group, Item
 from constructs_lib.model.shapes import well_formed
+
+_props = cache(cdk8s.ApiObjectProps)
 
 
 class Holder:
@@ -60,8 +63,9 @@ class Holder:
 class ManifestObject(cdk8s.ApiObject):
     def __init__(self, scope: Construct, id: str, holder: Holder, item: Item) -> None:
         self.holder, self.item = holder, item
-        # Passing metadata would double the cost of an object, in jsii's checks of its types.
-        super().__init__(scope, id, api_version=item.manifest["apiVersion"], kind=item.manifest["kind"])
+        # This is all that cdk8s's own `__init__` does, but for checking the same types again for each object.
+        props = _props(api_version=item.manifest["apiVersion"], kind=item.manifest["kind"])
+        jsii.create(type(self), self, [scope, id, props])
 
     @property
     def name(self) -> str:

@@ -16,7 +16,7 @@ import cdk8s
 
 from constructs_lib.cdk.objects import Holder
 from constructs_lib.cdk.quoting import misread, quoted
-from constructs_lib.k8s.types import Json, Manifest
+from constructs_lib.k8s.types import Manifest
 from constructs_lib.k8s.yaml import dump
 
 T = TypeVar("T")
@@ -71,8 +71,8 @@ class _Draft:
     def __init__(self, content: Checked) -> None:
         self.content = content
         self._objects: dict[int, Manifest] = {}
-        # No cluster has this API, so what a killed run leaves cannot be applied, and prunes nothing.
-        self._version = f"unfinished-{secrets.token_hex(8)}/v1"
+        # kubectl refuses a document that is only a word, so what a killed run leaves prunes nothing.
+        self._word = f"unfinished-{secrets.token_hex(8)}"
 
     @contextmanager
     def standing_in(self) -> Iterator["_Draft"]:
@@ -85,17 +85,17 @@ class _Draft:
             for each in holders:
                 each.hand_over = None
 
-    def _stand_in(self, manifest: Manifest) -> Json:
+    def _stand_in(self, manifest: Manifest) -> str:
         if id(manifest) in self._objects:
             raise RuntimeError("the writer asks for each object once, so something else reads this one")
         self._objects[id(manifest)] = manifest
-        return {"apiVersion": self._version, "kind": "StandIn", "metadata": {"name": f"o{id(manifest)}"}}
+        return f"{self._word}-{id(manifest)}"
 
     def finished(self, text: str) -> str:
-        pieces = re.split(rf"apiVersion: {self._version}\nkind: StandIn\nmetadata:\n  name: o(\d+)\n", text)
+        pieces = re.split(rf"(?m)^{self._word}-(\d+)\n", text)
         pieces[1::2] = [dump([self._objects[int(each)]]).removeprefix("---\n") for each in pieces[1::2]]
         pieces[::2] = [quoted(each, self._misread) if each.strip("-\n") else each for each in pieces[::2]]
-        if self._version in (result := "".join(pieces)):
+        if self._word in (result := "".join(pieces)):
             raise RuntimeError("cdk8s wrote a stand-in in another form")
         return result
 

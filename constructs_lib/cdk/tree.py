@@ -7,13 +7,13 @@ from typing import NamedTuple, cast
 
 import cdk8s
 import jsii
+import msgspec
 from constructs import Construct, IConstruct, IValidation
 
 from constructs_lib.cdk import with_, writer
 from constructs_lib.cdk.clouds import Clouds
 from constructs_lib.cdk.foreign import Foreign
 from constructs_lib.cdk.objects import Holder, ManifestObject
-from constructs_lib.k8s.objects import copied
 from constructs_lib.k8s.types import Manifest
 from constructs_lib.mixins.driver import Item, apply, no_match
 from constructs_lib.mixins.mixin import Mixin
@@ -188,4 +188,4 @@ def apply_to(mixin: Mixin, scope: IConstruct) -> None:
 
 def manifests_of(scope: IConstruct) -> list[Manifest]:
     """A copy of every object under an app, a chart or a component, as synthesis would write it."""
-    return copied(Tree.of(scope).finished(scope))
+    return cast(list[Manifest], msgspec.to_builtins(Tree.of(scope).finished(scope)))

@@ -46,6 +46,7 @@ WORK = {
 ONCE = {
     "Importing specs and mixins": [sys.executable, "-c", "from constructs_lib import NovaSpec, Toleration"],
     "Importing a construct": [sys.executable, "-c", "from constructs_lib import Nova"],
+    "mypy on an app, the first time": [sys.executable, "-m", "mypy", "--cache-dir=/dev/null", "app.py"],
     "mypy on an app, with its cache": [sys.executable, "-m", "mypy", "app.py"],
 }
 

@@ -36,7 +36,7 @@ class Component(Construct):
 
     if not TYPE_CHECKING:  # With it, mypy would let any assignment pass.
 
-        def __setattr__(self, name, value):
+        def __setattr__(self, name: str, value: object) -> None:
             if not name.startswith("_"):
                 raise AttributeError(f"a component is already rendered; set `{name}` in its chart's spec")
             super().__setattr__(name, value)

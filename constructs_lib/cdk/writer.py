@@ -21,6 +21,8 @@ from constructs_lib.k8s.yaml import dump
 
 T = TypeVar("T")
 
+# Node stays in the folder where it started, whatever Python does later.
+_NODES_FOLDER = Path.cwd()
 # The other types name each file after the object in it.
 _SHARED_FILES = (cdk8s.YamlOutputType.FILE_PER_CHART, cdk8s.YamlOutputType.FILE_PER_APP)
 
@@ -44,6 +46,12 @@ def wrap(app: cdk8s.App, checked: Callable[[], AbstractContextManager[Checked]])
             plain_synth()
         finally:
             _finish_files(app, draft)
+        draft.require_finished()
+
+    def to_text(draft: _Draft) -> str:
+        text = draft.finished(plain_yaml())
+        draft.require_finished()
+        return text
 
     def written(write: Callable[[_Draft], T], *, stand_ins: bool) -> T:
         with checked() as content:
@@ -56,7 +64,7 @@ def wrap(app: cdk8s.App, checked: Callable[[], AbstractContextManager[Checked]])
     files, text = _is_stock(plain_synth) and app.yaml_output_type in _SHARED_FILES, _is_stock(plain_yaml)
     vars(app).update(
         synth=lambda: written(to_files, stand_ins=files),
-        synth_yaml=lambda: written(lambda draft: draft.finished(plain_yaml()), stand_ins=text),
+        synth_yaml=lambda: written(to_text, stand_ins=text),
     )
 
 
@@ -93,11 +101,13 @@ class _Draft:
 
     def finished(self, text: str) -> str:
         pieces = re.split(rf"(?m)^{self._word}-(\d+)\n", text)
-        pieces[1::2] = [dump([self._objects[int(each)]]).removeprefix("---\n") for each in pieces[1::2]]
+        pieces[1::2] = [dump([self._objects.pop(int(each))]).removeprefix("---\n") for each in pieces[1::2]]
         pieces[::2] = [quoted(each, self._misread) if each.strip("-\n") else each for each in pieces[::2]]
-        if self._word in (result := "".join(pieces)):
-            raise RuntimeError("cdk8s wrote a stand-in in another form")
-        return result
+        return "".join(pieces)
+
+    def require_finished(self) -> None:
+        if self._objects:
+            raise RuntimeError("cdk8s wrote a stand-in in another form, or in another folder")
 
     @cached_property
     def _misread(self) -> set[str]:
@@ -105,7 +115,7 @@ class _Draft:
 
 
 def _finish_files(app: cdk8s.App, draft: _Draft) -> None:
-    folder = Path(app.outdir)
+    folder = _NODES_FOLDER / app.outdir
     for file in filter(Path.is_file, folder.rglob(f"*{app.output_file_extension}")):
         text = file.read_bytes().decode(errors="surrogateescape")
         if (better := draft.finished(text)) != text:

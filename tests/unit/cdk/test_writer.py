@@ -1,6 +1,8 @@
 """`app.synth()`, against what cdk8s's own writer makes of the same app."""
 
 import re
+import subprocess
+import sys
 
 import cdk8s
 import jsii
@@ -149,3 +151,15 @@ def test_the_namespaces_file_comes_first_whatever_depends_on_what(tmp_path):
     mine.add_dependency(lib.Memcached(app, "memcached"))
     app.synth()
     assert min(tmp_path.iterdir()).name == "0000-0-namespaces.k8s.yaml"
+
+
+@pytest.mark.parametrize("moves_first", [True, False])
+def test_an_app_that_changes_its_working_folder_is_written_whole(tmp_path, moves_first):
+    steps = ["from constructs_lib import Memcached", "os.mkdir('other'); os.chdir('other')"]
+    program = [
+        "import os, cdk8s",
+        *(reversed(steps) if moves_first else steps),
+        "app = cdk8s.App(); Memcached(app, 'memcached'); app.synth()",
+    ]
+    subprocess.run([sys.executable, "-c", "\n".join(program)], cwd=tmp_path, check=True)
+    assert "StatefulSet" in {each["kind"] for each in written(tmp_path)["dist/memcached.k8s.yaml"]}

@@ -84,6 +84,8 @@ def test_an_interrupt_between_two_files_waits_for_the_last(synth):
     Path("site.yaml").write_text(site)
     program = (
         "import os, pathlib, signal, synth.main\n"
+        # A shell starts a background job with SIGINT ignored.
+        "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
         "replace = pathlib.Path.replace\n"
         "pathlib.Path.replace = lambda *files: (replace(*files), os.kill(os.getpid(), signal.SIGINT))\n"
         "raise SystemExit(synth.main.run(['synth', 'site.yaml']))"

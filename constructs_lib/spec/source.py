@@ -62,13 +62,16 @@ def content(file: Path) -> bytes:
 
 def parse(data: bytes, file: str, *, last_key_wins: bool = False) -> list[Any]:
     """Like `load`, for content that is already read. `file` names it in errors."""
-    return list(one_by_one(data, file, last_key_wins=last_key_wins))
+    return list(one_by_one(data, file, [] if last_key_wins else None))
 
 
-def one_by_one(data: bytes, file: str, *, last_key_wins: bool) -> Iterator[Any]:
-    """Like `parse`, for a file that may be large: with their lines, documents take twice the memory."""
+def one_by_one(data: bytes, file: str, repeats: list[SpecError] | None) -> Iterator[Any]:
+    """Like `parse`, for a file that may be large: with their lines, documents take twice the memory.
+
+    With `repeats`, the last of a repeated key wins, and the first such error goes there.
+    """
     try:
-        yield from _Composer(file, _paired(data), last_key_wins).documents()
+        yield from _Composer(file, _paired(data), repeats).documents()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         message = f"not valid YAML: {error.problem}" + (f" ({error.context})" if error.context else "")
@@ -98,8 +101,8 @@ def _paired(data: bytes) -> bytes:
 class _Composer:
     """Builds from events, because libyaml's own composer has no limit on depth."""
 
-    def __init__(self, file: str, data: bytes, last_key_wins: bool) -> None:
-        self.file, self.last_key_wins = file, last_key_wins
+    def __init__(self, file: str, data: bytes, repeats: list[SpecError] | None) -> None:
+        self.file, self.repeats = file, repeats
         self.next: Callable[[], Any] = yaml.CSafeLoader(data).get_event
         self.anchors: dict[str, tuple[Any, int, int]] = {}
         self.values = self.aliased = self.deepest = 0
@@ -111,6 +114,12 @@ class _Composer:
 
     def refuse(self, event: Any, message: str) -> SpecError:
         return SpecError([Problem((), message, f"{self.file}:{event.start_mark.line + 1}")])
+
+    def repeated(self, event: Any, message: str) -> None:
+        if self.repeats is None:
+            raise self.refuse(event, message)
+        if not self.repeats:
+            self.repeats.append(self.refuse(event, message))
 
     def reach(self, event: Any, depth: int) -> None:
         if depth > MAX_DEPTH:
@@ -174,11 +183,11 @@ class _Composer:
                     raise self.refuse(event, "`<<` takes a mapping, or a list of mappings")
             elif not isinstance(key, str):
                 raise self.refuse(event, "a key must be text")
-            elif key in fields and not self.last_key_wins:
-                raise self.refuse(
-                    event, f"the key `{key}` is repeated; it is on line {fields.lines[key]} too"
-                )
             else:
+                if key in fields:
+                    self.repeated(
+                        event, f"the key `{key}` is repeated; it is on line {fields.lines[key]} too"
+                    )
                 fields[str(key)], fields.lines[key] = value, event.start_mark.line + 1
         for other in merged:
             for key, value in other.items():

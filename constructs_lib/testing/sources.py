@@ -11,7 +11,7 @@ from constructs_lib.model.placement import Nodes
 from constructs_lib.model.shapes import readable
 from constructs_lib.spec.errors import Problem, SpecError, collected
 from constructs_lib.spec.scalars import resolved
-from constructs_lib.spec.source import content, one_by_one, parse
+from constructs_lib.spec.source import content, one_by_one
 
 SUFFIXES = (".yaml", ".yml", ".json")
 
@@ -41,13 +41,14 @@ def _files(path: Path) -> list[Path]:
 
 
 def _read_file(file: Path) -> list[Manifest]:
-    # A pipe can be read only once.
-    data = content(file)
     # kubectl lets a repeated key pass, and Helm's output has some. A site may have none.
-    documents = one_by_one(data, str(file), last_key_wins=True)
+    repeats: list[SpecError] = []
+    documents = one_by_one(content(file), str(file), repeats)
     first = list(islice(documents, 2))
     if len(first) == 1 and is_site(first[0]):
-        return of_site(parse(data, str(file))[0], str(file))
+        if repeats:
+            raise repeats[0]
+        return of_site(first[0], str(file))
     return readable(map(resolved, chain(first, documents)), str(file))
 
 

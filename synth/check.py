@@ -10,9 +10,10 @@ from constructs_lib.checks import Finding, findings
 from constructs_lib.checks.rule import IGNORE, counted, some
 from constructs_lib.model.objects import Model
 from constructs_lib.model.outside import Prerequisite, prerequisites
+from constructs_lib.spec.errors import Severity
 from constructs_lib.testing.sources import read_nodes
 from synth.inputs import PATH_HELP, add_namespace, objects_in
-from synth.terminal import Severity, coloured
+from synth.terminal import coloured
 
 EXAMPLES = """\
 oscdk check site.yaml

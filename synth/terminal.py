@@ -3,9 +3,10 @@
 import os
 import sys
 from collections.abc import Iterable
-from typing import Literal, TextIO
+from typing import TextIO
 
-Severity = Literal["error", "warning"]
+from constructs_lib.spec.errors import Severity
+
 _COLOURS = {"error": 31, "warning": 33}
 
 

@@ -32,10 +32,11 @@ from constructs_lib.checks import (
     unknown_rule,
     wait_without_rights,
 )
-from constructs_lib.checks.rule import Rule, Severity, printable, silenced, some
+from constructs_lib.checks.rule import Rule, printable, silenced, some
 from constructs_lib.k8s.types import Manifest
 from constructs_lib.model.objects import Model
 from constructs_lib.model.ref import Ref
+from constructs_lib.spec.errors import Severity
 
 RULES: tuple[Rule, ...] = (
     duplicate_object.check,

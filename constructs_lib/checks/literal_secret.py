@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
-from constructs_lib.checks.rule import Fault, Severity, rule, some
+from constructs_lib.checks.rule import Fault, rule, some
 from constructs_lib.model.objects import Model
 from constructs_lib.model.ref import Ref
 from constructs_lib.openstack.conf import Raw, is_literal_secret
+from constructs_lib.spec.errors import Severity
 
 
 @rule("literal-secret", "Take the value from a Secret that is kept out of these manifests.")

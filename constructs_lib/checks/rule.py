@@ -1,16 +1,15 @@
 """What a rule is, and what it finds."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from constructs_lib.k8s.types import Manifest
 from constructs_lib.model.objects import Model
 from constructs_lib.model.ref import Ref
+from constructs_lib.spec.errors import Severity
 
 IGNORE = "cdk8s-openstack.io/ignore"
 """The annotation that lists the rules to silence on an object."""
-
-Severity = Literal["error", "warning"]
 
 
 class Fault(NamedTuple):

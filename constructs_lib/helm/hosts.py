@@ -1,13 +1,14 @@
 """Values whose shape is their own: hypervisors, bridges and switches."""
 
 from constructs_lib.helm import storage
-from constructs_lib.helm.addresses import host, port
+from constructs_lib.helm.addresses import host, inside, port
 from constructs_lib.helm.components import rows
 from constructs_lib.helm.draft import Hidden, Target
 from constructs_lib.helm.overrides import overrides
 from constructs_lib.helm.release import Release
 from constructs_lib.helm.values import Key
 from constructs_lib.k8s.objects import present
+from constructs_lib.openstack.ovn import NORTHBOUND, SOUTHBOUND, Database
 from constructs_lib.spec.scalars import lossless
 
 _AGENTS = "ovs_agent dhcp_agent l3_agent metadata_agent ovn_metadata_agent ovn_vpn_agent sriov_agent"
@@ -91,9 +92,9 @@ def neutron(release: Release) -> None:
         for name in ("dhcp", "l3", "metadata"):
             if (switch := release.at(f"manifests.daemonset_{name}_agent")).on():
                 release.note(switch, "the chart runs no such agent with OVN, so Helm's pods stay")
-        for side in ("nb", "sb"):
-            given = release.at(f"conf.plugins.ml2_conf.ovn.ovn_{side}_connection")
-            _ovn_database(release, side, given.words(), given)
+        for database in (NORTHBOUND, SOUTHBOUND):
+            given = release.at(f"conf.plugins.ml2_conf.ovn.ovn_{database.short}_connection")
+            _ovn_database(release, database, given.words(), given)
     if (dnsmasq := release.at("conf.dnsmasq")).changed and "dhcp_agent" in release.running:
         release.put(("files", "dnsmasq.conf"), str(dnsmasq.take()), dnsmasq)
         release.put("dhcp_agent.conf.DEFAULT.dnsmasq_config_file", "/etc/neutron/dnsmasq.conf", dnsmasq)
@@ -111,19 +112,17 @@ def _cards(release: Release) -> list[str]:
     return list(networks.values())
 
 
-def _ovn_database(release: Release, side: str, remotes: list[str], origin: Key) -> None:
+def _ovn_database(release: Release, database: Database, remotes: list[str], origin: Key) -> None:
     """They stay where they are, as external ones."""
-    suffix = release.at("endpoints.cluster_domain_suffix").take()
-    field, port = {"nb": ("northbound", 6641), "sb": ("southbound", 6642)}[side]
-    default = f"tcp:ovn-ovsdb-{side}.{release.draft.namespace}.svc.{suffix}:{port}"
-    release.put(f"cloud.ovn.{field}", remotes or [default], origin)
+    default = f"tcp:{inside(release, f'ovn-ovsdb-{database.short}')}:{database.port}"
+    release.put(f"cloud.ovn.{database.key}", remotes or [default], origin)
 
 
 def ovn(release: Release) -> None:
     _host_names(release, "compute")
-    for side in ("nb", "sb"):
-        server = release.at(f"endpoints.ovn_ovsdb_{side}")
-        _ovn_database(release, side, [f"tcp:{host(release, server)}:{port(server)}"], server)
+    for database in (NORTHBOUND, SOUTHBOUND):
+        server = release.at(f"endpoints.ovn_ovsdb_{database.short}")
+        _ovn_database(release, database, [f"tcp:{host(release, server)}:{port(server)}"], server)
     for name in ("ovsdb_nb", "ovsdb_sb", "northd"):
         for table in ("volume", "labels", "pod.replicas", "pod.resources", "pod.probes", "pod.tolerations"):
             release.at(f"{table}.ovn_{name}").skip("the databases and northd stay as they are")

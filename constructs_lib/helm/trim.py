@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from msgspec.structs import replace
+
 from constructs_lib.helm.components import fields
 from constructs_lib.helm.draft import Draft, Setting, Target
 from constructs_lib.helm.values import canonical
@@ -56,15 +58,13 @@ def _put_back(draft: Draft, site: SiteSpec, held: dict[Target, Setting]) -> None
 
 
 def _implied(site: SiteSpec) -> dict[Target, str]:
-    cloud, images = site.cloud, site.cloud.images
+    cloud = site.cloud
+    unset = replace(cloud, images=replace(cloud.images, client=None, entrypoint=None))
+    defaults = unset.chart("", image="").defaults
     ours: dict[Target, str] = {
-        ("cloud", "images", "client"): cloud.image("openstack-client"),
-        (
-            "cloud",
-            "images",
-            "entrypoint",
-        ): f"{images.registry}/kubernetes-entrypoint:latest-{images.distribution}",
-        ("cloud", "queue", "port"): "5671" if cloud.queue.tls else "5672",
+        ("cloud", "images", "client"): defaults.python_image,
+        ("cloud", "images", "entrypoint"): defaults.wait_image,
+        ("cloud", "queue", "port"): str(replace(cloud.queue, port=None).amqp_port),
     }
     for name in site.charts:
         if "release" in fields(name):

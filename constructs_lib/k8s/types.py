@@ -1,11 +1,14 @@
 """The shapes of manifests: plain dicts, typed as far as this library reads them back."""
 
-from typing import Any, NotRequired, Required, TypedDict
+from typing import Any, Literal, NotRequired, Required, TypedDict
 
 Json = dict[str, Any]
 """A part of a manifest that is passed on to Kubernetes and not looked into."""
 
 Labels = dict[str, str]
+
+Effect = Literal["NoSchedule", "PreferNoSchedule", "NoExecute"]
+"""Of a taint."""
 
 
 class Metadata(TypedDict, total=False):

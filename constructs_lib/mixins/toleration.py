@@ -5,7 +5,7 @@ from constructs_lib.k8s.components import Count
 from constructs_lib.k8s.names import LabelKey, LabelValue
 from constructs_lib.k8s.objects import present
 from constructs_lib.k8s.operated import Placement
-from constructs_lib.k8s.types import Json, PodSpec
+from constructs_lib.k8s.types import Effect, Json, PodSpec
 from constructs_lib.mixins.mixin import PlacementMixin
 from constructs_lib.spec.errors import Problem
 
@@ -18,7 +18,7 @@ class Toleration(PlacementMixin):
     key: LabelKey | None = None
     value: LabelValue | None = None
     """By default any."""
-    effect: Literal["NoSchedule", "PreferNoSchedule", "NoExecute"] | None = None
+    effect: Effect | None = None
     """By default any."""
     operator: Literal["Exists", "Equal"] | None = None
     """Follows from `value`. `Exists` with no key tolerates every taint."""

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from posixpath import normpath
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import TYPE_CHECKING, NamedTuple, cast, get_args
 
 import msgspec
 
 from constructs_lib.k8s.names import COMPONENT, INSTANCE, plain_name
 from constructs_lib.k8s.pods import REPLICATED, Reference, containers
-from constructs_lib.k8s.types import Container, Json, Labels, Manifest, PodSpec, PodTemplate
+from constructs_lib.k8s.types import Container, Effect, Json, Labels, Manifest, PodSpec, PodTemplate
 from constructs_lib.model import late
 from constructs_lib.model.by_name import ByName, not_found
 from constructs_lib.model.config import Conf, parsed, service_reading
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from constructs_lib.model.objects import Model
 
 TOKEN_FOLDER = "/var/run/secrets/kubernetes.io/serviceaccount"
-EFFECTS = ("NoSchedule", "PreferNoSchedule", "NoExecute")
 
 
 class File(NamedTuple):
@@ -154,8 +153,8 @@ class Workload:
 
     def tolerates(self, key: str, value: str | None = None, effect: str | None = None) -> bool:
         """Whether its pods tolerate a taint. Without a value or an effect, any will do."""
-        if effect not in (None, *EFFECTS):
-            raise ValueError(not_among(str(effect), EFFECTS, "effect"))
+        if effect not in (None, *get_args(Effect)):
+            raise ValueError(not_among(str(effect), get_args(Effect), "effect"))
         if re.search("[=:]", key):
             raise ValueError(
                 f"`{key}` is not a taint's key; give its value and effect as arguments of their own"

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 FieldPath = tuple[str | int, ...]
+Severity = Literal["error", "warning"]
 
 
 class Problem(NamedTuple):

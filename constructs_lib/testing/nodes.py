@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from typing import get_args
 
 from constructs_lib.k8s.names import HOSTNAME
-from constructs_lib.k8s.types import Json
+from constructs_lib.k8s.types import Effect, Json
 
-_TAINT = re.compile(r"(?P<key>[^=:]+)=?(?P<value>[^:]*):(?P<effect>NoSchedule|PreferNoSchedule|NoExecute)")
+_TAINT = re.compile(f"(?P<key>[^=:]+)=?(?P<value>[^:]*):(?P<effect>{'|'.join(get_args(Effect))})")
 
 
 def node(

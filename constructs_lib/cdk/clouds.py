@@ -24,13 +24,17 @@ class Clouds:
         """Refuses a second cloud in the default one's namespace."""
         member = _Member(id, chart, cloud or Cloud())
         namespaces = {each["metadata"].get("namespace") for group in rendered.values() for each in group}
-        if member.cloud.namespace in namespaces:
-            given, default = ([member], self._default) if cloud else (self._given, [member])
-            for each in given if default else ():
-                if each.cloud.namespace == Cloud().namespace and each.cloud != Cloud():
-                    message = f"`{each.id}` has a cloud, and `{default[0].id}` in its namespace has none"
-                    raise refuse(f"{message}; pass `cloud=`")
-            (self._given if cloud else self._default).append(member)
+        if member.cloud.namespace not in namespaces:
+            return
+        given = [*self._given, member] if cloud else self._given
+        default = self._default if cloud else [*self._default, member]
+        rivals = [
+            each for each in given if each.cloud.namespace == Cloud().namespace and each.cloud != Cloud()
+        ]
+        if rivals and default:
+            message = f"`{rivals[0].id}` has a cloud, and `{default[0].id}` in its namespace has none"
+            raise refuse(f"{message}; pass `cloud=`")
+        self._given, self._default = given, default
 
     def check(self) -> None:
         """Refuses a default cloud that is not a second one, but a part that is missing from the first."""

@@ -35,9 +35,8 @@ def isolate(rendered: Rendered, private: tuple[str, ...], node_networks: Sequenc
                 }
                 if workload["kind"] not in ("Job", "CronJob"):
                     name = template["spec"]["serviceAccountName"]
-                    policies[name] = policies.get(name) or _policy(
-                        name, workload, services, private, node_networks
-                    )
+                    if name not in policies:
+                        policies[name] = _policy(name, workload, services, private, node_networks)
         group += copied(list(policies.values()))
 
 

@@ -195,5 +195,8 @@ def is_literal_secret(service: str, section: str, name: str, value: Value) -> bo
     if is_secret_setting(name, shown):
         return True
     # A password under a misspelt name would be written out, like any other unknown option.
-    near = "" if option else meant(service, section, name) or ""
-    return abs(len(near) - len(name)) <= 2 and bool(near) and is_literal_secret(service, section, near, value)
+    near = None if option else meant(service, section, name)
+    # A much longer name, such as `password_file`, is another option and no misspelling.
+    if near and abs(len(near) - len(name)) <= 2:
+        return is_literal_secret(service, section, near, value)
+    return False

@@ -20,7 +20,7 @@ COMMANDS = {
     "diff": "say what changes, which pods restart and why",
     "graph": "draw the start-up order",
     "import": "turn OpenStack-Helm's values files into a site",
-    "takeover": "write the steps that replace Helm's workloads in place",
+    "takeover": "write or carry out the steps that replace Helm's workloads in place",
     "schema": "print the JSON Schema of a site file",
 }
 """Each is a module with `configure`, `run` and `EXAMPLES`. Only the one that is used gets imported."""
